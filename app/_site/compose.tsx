@@ -10,7 +10,8 @@ import type { PageContext } from "./pages.ts";
 type TextProps = Record<string, unknown> & { components: MDXComponents };
 type ParentElement = ReactElement<{ children?: ReactNode }>;
 
-export function composeText(name: TextName, context: PageContext, props: TextProps): ReactNode[] {
+export function composeText(name: TextName, context: PageContext, facts: TextProps): ReactNode[] {
+  const props = { ...facts, hasTools: context.hasTools };
   const blocks = translatedBlocks(name, context, props);
   if (name !== "verify") return blocks;
   const usedAnchors = new Set(blocks.map((block) => findSection(block)?.props.id));

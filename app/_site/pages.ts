@@ -11,10 +11,12 @@ export interface PageContext {
   language: string;
   words: Words;
   identity: BotIdentity;
+  /** False in an export, which lacks the pages that need a server. */
+  hasTools: boolean;
 }
 
 export async function contextFor(language: string): Promise<PageContext> {
-  return { language, words: getWords(language), identity: (await services()).bot.identity };
+  return { language, words: getWords(language), identity: (await services()).bot.identity, hasTools: true };
 }
 
 export async function pageContext(): Promise<PageContext> {
