@@ -19,6 +19,15 @@ export const MAX_PAUSE_SECONDS = 365 * DAY;
  */
 export const MAX_ROBOTS_GAP_SECONDS = 30;
 
+/** With `renders`, the most parts that one page allows, and how long after it was served they may be sent. */
+export const PARTS_PER_PAGE = 200;
+export const PAGE_PARTS_SECONDS = 30;
+/** With `renders`, the most parts that one registered domain gets from the whole fleet in any such time. */
+export const PARTS_PER_DOMAIN = 200;
+export const DOMAIN_PARTS_SECONDS = 10;
+/** With `renders`, the most requests in flight to one origin, parts and pages together. Browsers use the same number. */
+export const PARTS_AT_ONCE = 6;
+
 /** A request ends when no byte has been sent or read for this long. */
 export const IDLE_TIMEOUT_SECONDS = 30;
 export const DEFAULT_MAX_REQUEST_SECONDS = 300;

@@ -80,6 +80,9 @@ export const botFileSchema = strictObject({
     .min(0.001, RATE_HINT)
     .default(DEFAULT_REQUESTS_PER_SECOND)
     .describe("The most that one registered domain gets, over all its hosts."),
+  renders: flag.describe(
+    "Whether the bot opens pages in a browser. The rate and a Crawl-delay then count pages, and not their parts.",
+  ),
   database: z
     .union(
       [z.literal(true), parsedString(DATABASE_HINT, (text) => !text.includes("://") && text)],

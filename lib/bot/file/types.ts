@@ -94,6 +94,8 @@ export interface BotFile {
   userAgentStyle?: "plain" | "compatible" | undefined;
   /** The maximum rate for one registered domain, across all its hosts. 5 by default. */
   requestsPerSecond?: number | undefined;
+  /** The bot opens pages in a browser. The rate and a Crawl-delay then count pages, and not their parts. */
+  renders?: boolean | undefined;
   /**
    * The SQLite file that all crawlers share, relative to the bot file. `BOTSEAL_DATABASE_URL` wins over it.
    * `true` says that the bot has a database, which that variable must name.
@@ -131,6 +133,8 @@ export interface BotIdentity extends BotFile {
   userAgentStyle: "plain" | "compatible";
   /** The maximum rate for one registered domain. */
   requestsPerSecond: number;
+  /** Whether the bot loads a page's parts as a browser does. False by default. */
+  renders: boolean;
   /** How many days the record of requests is kept. */
   recordDays: number;
   /** The programs that crawl under this token. Empty by default. */
