@@ -25,6 +25,7 @@ export function findPostgres() {
   return debian.findLast((path) => existsSync(path)) ?? findProgram("postgres");
 }
 
+const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
 const isLinux = process.platform === "linux";
 const hasChineseFont = () =>
   !isLinux || Boolean(spawnSync("fc-list", [":lang=zh-tw"], { encoding: "utf8" }).stdout);
@@ -36,6 +37,12 @@ export const PROGRAMS = [
   ["chromium", "a CJK font", "fonts-noto-cjk", hasChineseFont],
   ["python", "Python 3 with the cryptography package", "python3-cryptography", findPython],
   ["python-requests", "Python's requests", "python3-requests", () => findPython("requests")],
+  ["aiohttp", "Python's aiohttp", "python3-aiohttp", () => findPython("aiohttp")],
+  ["urllib3", "Python's urllib3", "python3-urllib3", () => findPython("urllib3")],
+  ["java", "Java 11 or later", "default-jre-headless", () => succeeds("java", "--version")],
+  ["go", "Go", "golang-go", () => findProgram("go")],
+  ["php", "PHP", "php-cli", () => findProgram("php")],
+  ["php", "PHP's curl extension", "php-curl", () => succeeds("php", "--ri", "curl")],
   ["nginx", "nginx with Debian's configuration files", "nginx", hasDebianNginx],
   ["apache", "Apache with Debian's configuration files", "apache2", () => findProgram("apache2")],
   ["caddy", "Caddy", "caddy", () => findProgram("caddy")],
