@@ -6,7 +6,7 @@ import { BotsealError } from "../base/errors.ts";
 import { RefusalError } from "../bot/client/refusal.ts";
 import { networkCause } from "../protocol/http/document.ts";
 import { command, type CommonOptions, type NetworkFlags, withAddressOptions } from "./command.ts";
-import { print, printMessage } from "./output.ts";
+import { exitOnOutputError, print, printMessage } from "./output.ts";
 import { reportRefusal } from "./refusal.ts";
 
 interface FetchFlags extends CommonOptions, NetworkFlags {
@@ -50,8 +50,20 @@ async function run(target: string, options: FetchFlags): Promise<void> {
       [],
     );
   } else if (body) {
-    await pipeline(body, process.stdout, { end: false });
+    await printBody(body);
   }
+}
+
+/** When the reader leaves early, as `head` does, the process ends only after the request's end is on record. */
+async function printBody(body: ReadableStream<Uint8Array>): Promise<void> {
+  let outputError: Error | undefined;
+  process.stdout.off("error", exitOnOutputError).on("error", (error: Error) => {
+    outputError = error;
+    process.once("beforeExit", () => exitOnOutputError(error));
+  });
+  await pipeline(body, process.stdout, { end: false }).catch((error: unknown) => {
+    if (!outputError) throw error;
+  });
 }
 
 function reportFetchError(error: unknown, options: FetchFlags): void {

@@ -57,9 +57,10 @@ const insertRecords = rowStatement(
 
 const saveOutcomes = rowStatement(
   ({ sql }, values) => sql`
-    with outcome (id, time, status, bytes, failure) as (values ${values})
+    with outcome (id, time, status, bytes, ended, complete, failure) as (values ${values})
     update botseal_requests
-    set status = cast(outcome.status as integer), bytes = outcome.bytes, failure = outcome.failure
+    set status = cast(outcome.status as integer), bytes = outcome.bytes, ended = cast(outcome.ended as bigint),
+      complete = outcome.complete, failure = outcome.failure
     from outcome where botseal_requests.id = outcome.id and botseal_requests.time = outcome.time`,
 );
 
@@ -144,11 +145,13 @@ function recordStatements(
     Number(override),
   ]);
   const latestOutcomes = [...new Map(outcomes.map(({ key, outcome }) => [key, outcome]))];
-  const outcomeRows = latestOutcomes.map(([{ id, time }, { status, bytes, failure }]) => [
+  const outcomeRows = latestOutcomes.map(([{ id, time }, { status, bytes, duration, complete, failure }]) => [
     id,
     time,
     status,
     bytes,
+    duration === null ? null : time + duration,
+    Number(complete),
     failure,
   ]);
   const deletedKeys = deletions.map(({ key }) => [key.id, key.time]);

@@ -44,6 +44,8 @@ export const exportLineSchema = z.discriminatedUnion("type", [
     url: text,
     status: count.max(999).nullable(),
     bytes: count.nullable(),
+    ended: time.nullable().default(null),
+    complete: z.boolean().default(false),
     failure: text.nullable(),
     callerId: text.nullable(),
     override: z.boolean(),

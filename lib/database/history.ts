@@ -11,7 +11,12 @@ export interface RecordedRequest {
   url: string;
   /** Null when no response was recorded. */
   status: number | null;
+  /** Of the body as the site sent it, so before it was decompressed. */
   bytes: number | null;
+  /** When the last byte arrived or the request failed, if that was recorded. */
+  ended: string | null;
+  /** Whether the whole body is known to have arrived, so that `bytes` is its exact size. */
+  complete: boolean;
   kind: "sent" | "signed";
   failure: string | null;
   callerId: string | null;
@@ -48,7 +53,20 @@ export async function* readRequests(
     );
     if (rows.length === 0) return;
     yield rows.map(
-      ({ host_key: key, time, method, url, status, bytes, kind, failure, caller, override }) => ({
+      ({
+        host_key: key,
+        time,
+        method,
+        url,
+        status,
+        bytes,
+        ended,
+        complete,
+        kind,
+        failure,
+        caller,
+        override,
+      }) => ({
         host: host ?? hostFromKey(key),
         request: {
           time: new Date(time).toISOString(),
@@ -56,6 +74,8 @@ export async function* readRequests(
           url,
           status,
           bytes,
+          ended: ended === null ? null : new Date(ended).toISOString(),
+          complete: complete === 1,
           kind,
           failure,
           callerId: caller,

@@ -137,12 +137,19 @@ async function* pageRequestRows(
   let rows: RequestRow[] = [];
   for await (const page of pages) {
     for (const line of page) {
-      const { host, callerId, override, ...rest } = lineToRow(line);
+      const { host, callerId, ended, complete, override, ...rest } = lineToRow(line);
       if (rows.length >= ROWS_PER_INSERT && rest.time !== rows.at(-1)!.time) {
         yield rows;
         rows = [];
       }
-      rows.push({ ...rest, host_key: hostKey(host), caller: callerId, override: override ? 1 : 0 });
+      rows.push({
+        ...rest,
+        host_key: hostKey(host),
+        caller: callerId,
+        ended: ended === null ? null : Date.parse(ended),
+        complete: complete ? 1 : 0,
+        override: override ? 1 : 0,
+      });
     }
   }
   if (rows.length > 0) yield rows;

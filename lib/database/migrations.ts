@@ -95,4 +95,9 @@ async function toFormat2({ db, engine }: Connection, token: string): Promise<voi
     .execute();
   await db.insertInto("botseal_identity").values({ id: randomUUID(), token, created: engine.now }).execute();
   await db.schema.alterTable("botseal_robots").addColumn("token", "text").execute();
+  await db.schema.alterTable("botseal_requests").addColumn("ended", "bigint").execute();
+  await db.schema
+    .alterTable("botseal_requests")
+    .addColumn("complete", "integer", (column) => column.notNull().defaultTo(0))
+    .execute();
 }

@@ -44,7 +44,12 @@ export interface Tables {
     method: string;
     url: string;
     status: number | null;
+    /** Of the body as the site sent it. A record from format 1 may count it decompressed. */
     bytes: number | null;
+    /** Null while the request is under way, if its crawler stopped first, and in a record from format 1. */
+    ended: number | null;
+    /** 1 if the whole body arrived, so that `bytes` is its exact size. */
+    complete: Generated<0 | 1>;
     failure: string | null;
     caller: string | null;
     override: 0 | 1;

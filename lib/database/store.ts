@@ -81,8 +81,10 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
     async record(request) {
       const key = (await writer.commit({ kind: "record", request })) as RecordKey;
       return {
-        setStatus: (status) =>
-          writer.enqueueDeferred({ kind: "outcome", key, outcome: { status, bytes: 0, failure: null } }),
+        setStatus(status) {
+          const outcome = { status, bytes: 0, duration: null, complete: false, failure: null };
+          writer.enqueueDeferred({ kind: "outcome", key, outcome });
+        },
         update: (outcome) => writer.enqueue({ kind: "outcome", key, outcome }),
         delete: () => writer.enqueue({ kind: "delete", key }),
       };

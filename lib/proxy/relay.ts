@@ -62,6 +62,7 @@ export function relay(
         return false;
       },
       onComplete() {
+        permit.onComplete();
         response.end();
         resolve();
       },

@@ -51,6 +51,7 @@ function permitForBotsealProxy(
       Object.assign(contentSignal, Object.fromEntries(preferences));
     },
     progress: limits.progress,
+    onComplete() {},
     releaseSlot() {},
     finish() {
       clearInterval(keepAliveTimer);

@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import { BotsealError } from "../../base/errors.ts";
 import {
+  type BodyMeter,
   createFetchDocument,
   type FetchDocument,
   type FetchGuard,
@@ -55,7 +56,7 @@ export function createGuardedNetwork(
 
   return {
     connections,
-    transport: async (url, init) => fetchWithConnections(await connections(), url, init),
+    transport: async (url, init, meter) => fetchWithConnections(await connections(), url, init, meter),
   };
 }
 
@@ -63,6 +64,7 @@ async function fetchWithConnections(
   connections: Connections,
   url: URL,
   init: RequestInit,
+  meter: BodyMeter | undefined,
 ): Promise<Response> {
   const { fetch } = await import("undici");
   let hiddenStatus: number | undefined;
@@ -77,6 +79,14 @@ async function fetchWithConnections(
       onHeaders(status, ...rest) {
         if (STATUSES_HIDDEN_FROM_FETCH.includes(status)) hiddenStatus = status;
         return handler.onHeaders.call(this, hiddenStatus ? 400 : status, ...rest);
+      },
+      onData(chunk) {
+        meter?.progress(chunk.length);
+        return handler.onData.call(this, chunk);
+      },
+      onComplete(trailers) {
+        meter?.onComplete();
+        handler.onComplete.call(this, trailers);
       },
     });
   }

@@ -95,10 +95,9 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     const permit = await issuePermit({ url, method: "GET" }, { redirectedFrom });
     const signal = AbortSignal.any([permit.signal, AbortSignal.timeout(limits.timeoutMs)]);
     try {
-      const response = await transport(url, { headers: permit.headers, signal });
+      const response = await transport(url, { headers: permit.headers, signal }, permit);
       permit.onResponse(response.status, Object.fromEntries(response.headers));
       const document = await readDocument(url, response, limits);
-      if (document.ok) permit.progress(document.body.length);
       permit.finish();
       return document;
     } catch (error) {

@@ -9,7 +9,7 @@ import type { AuthorizeRequest, RequestPermit } from "./permit.ts";
 import { firstHop, withUploadProgress } from "./hop.ts";
 import { type BotFetchOptions, type OverrideSink, recordOverride } from "./override.ts";
 import { privateAddressRefusal } from "./refusal.ts";
-import { type BotResponse, toBotResponse } from "./response.ts";
+import { type BotResponse, discardBody, toBotResponse } from "./response.ts";
 
 const MAX_REDIRECTS = 20;
 
@@ -47,7 +47,7 @@ export function createFetch({
     try {
       const allHeaders = [...headers, ...Object.entries(permit.headers)];
       const request = { method, headers: allHeaders, body, signal: permit.signal };
-      response = await transport(url, withUploadProgress(request, permit));
+      response = await transport(url, withUploadProgress(request, permit), permit);
       permit.onResponse(response.status, Object.fromEntries(response.headers));
       return response;
     } catch (error) {
@@ -89,7 +89,7 @@ export function createFetch({
 
       const redirect = redirectOf(response.status, response.headers.get("location"));
       if (redirect && request.redirect !== "manual") {
-        await response.body?.cancel().catch(() => {});
+        await discardBody(response);
         permit.finish();
         return { redirect, result: undefined };
       }

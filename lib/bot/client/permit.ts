@@ -31,8 +31,10 @@ export interface RequestPermit {
    * refuses all the bot's uses. The caller must then discard the body.
    */
   onResponse(status: number, headers: ResponseHeaders): void;
-  /** Resets the idle timeout. `bytesRead` is added to the record, so omit it for bytes that were sent. */
+  /** Resets the idle timeout. `bytesRead` is added to the record: give only bytes of the body as the site sent them. */
   progress(bytesRead?: number): void;
+  /** Reports that the body's last byte has arrived. Without it, the record says that its size may be partial. */
+  onComplete(): void;
   /** Releases the lease early, so that a slow reader does not block the next request to the origin. */
   releaseSlot(): void;
   /**

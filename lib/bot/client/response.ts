@@ -14,6 +14,7 @@ const READ_AHEAD_BYTES = 1024 * 1024;
 const MAX_UNREAD_BODIES = 64;
 /** Beyond `MAX_UNREAD_BODIES`, each further body is buffered in memory, up to this size. */
 const MAX_BUFFERED_MEBIBYTES = 16;
+const DISCARD_LIMITS = { bytes: 64 * 1024, milliseconds: 1000 };
 
 /** The bodies in this process that nobody has begun to read, and whose transfer has paused. */
 const unreadBodies = new Set<ReadableStream>();
@@ -37,6 +38,18 @@ export function toBotResponse(
   return withOverrides(wrapped, { ...overrides, status, statusText, contentSignal: permit.contentSignal });
 }
 
+/** Reads a short body to its end, so that the record has its size and the connection can be used again. */
+export async function discardBody({ body }: Response): Promise<void> {
+  let size = 0;
+  const sink = new WritableStream<Uint8Array>({
+    write(chunk, controller) {
+      size += chunk.length;
+      if (size > DISCARD_LIMITS.bytes) controller.error();
+    },
+  });
+  await body?.pipeTo(sink, { signal: AbortSignal.timeout(DISCARD_LIMITS.milliseconds) }).catch(() => {});
+}
+
 function withOverrides(response: Response, overrides: object): BotResponse {
   const clone = (): BotResponse => withOverrides(Response.prototype.clone.call(response), overrides);
   return Object.defineProperties(
@@ -58,7 +71,7 @@ function readAhead(body: ReadableStream<Uint8Array>, permit: RequestPermit): Rea
     for (;;) {
       const { done, value } = await reader.read();
       if (done) return controller.close();
-      permit.progress(value.length);
+      permit.progress();
       controller.enqueue(value);
       const queued = READ_AHEAD_BYTES - controller.desiredSize!;
       if (queued < READ_AHEAD_BYTES) return;

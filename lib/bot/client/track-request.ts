@@ -14,18 +14,27 @@ export function trackRequest(
   limits: TimeLimits,
   clock: Clock,
 ): Omit<RequestPermit, "headers" | "contentSignal"> {
+  const startedAt = performance.now();
+  const elapsed = (): number => Math.ceil(performance.now() - startedAt);
   let status: number | null = null;
   let bytes = 0;
+  let duration: number | null = null;
+  let complete = false;
   let slotReleased = false;
   let finished = false;
+
+  function save(failure: string | null): void {
+    record.update({ status, bytes, duration, complete, failure });
+  }
 
   function finish(failure?: unknown): void {
     if (finished) return;
     finished = true;
     limits.stop();
     lease.release();
+    duration ??= elapsed();
     if (hasCode(failure, "address-refused")) record.delete();
-    else record.update({ status, bytes, failure: failure === undefined ? null : failureCode(failure) });
+    else save(failure === undefined ? null : failureCode(failure));
   }
 
   limits.signal.addEventListener("abort", () => finish(limits.signal.reason));
@@ -44,12 +53,16 @@ export function trackRequest(
       bytes += bytesRead;
       limits.progress();
     },
+    onComplete() {
+      complete = true;
+      duration = elapsed();
+    },
     releaseSlot() {
       if (finished || slotReleased) return;
       slotReleased = true;
       lease.release();
       // Update the record now, since the program may exit without reading the rest of the body.
-      record.update({ status, bytes, failure: null });
+      save(null);
     },
     finish,
   };

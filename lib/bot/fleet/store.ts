@@ -53,7 +53,12 @@ export interface NewRecord {
 
 export interface RecordedResult {
   status: number | null;
+  /** Of the body as the site sent it, so before it was decompressed. */
   bytes: number;
+  /** The milliseconds from the start to the last byte, or to the failure. Null while the request is under way. */
+  duration: number | null;
+  /** Whether the whole body arrived. */
+  complete: boolean;
   /** Why the request did not complete, as a short code. */
   failure: string | null;
 }

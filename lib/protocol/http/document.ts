@@ -3,8 +3,15 @@ import { isLoopback } from "./host.ts";
 import { type Fields, toFields } from "./message.ts";
 import { followRedirects, createGetHop, type Hop, type HopResult, redirectOf } from "./redirects.ts";
 
+/** Follows a response's body as the server sent it, before any content coding is decoded. */
+export interface BodyMeter {
+  progress(bytesRead: number): void;
+  /** The last byte has arrived. */
+  onComplete(): void;
+}
+
 /** Sends one request and follows no redirect. Rejects with `address-refused` rather than connect somewhere forbidden. */
-export type Transport = (url: URL, init: RequestInit) => Promise<Response>;
+export type Transport = (url: URL, init: RequestInit, meter?: BodyMeter) => Promise<Response>;
 
 export interface FetchedDocument {
   ok: true;
