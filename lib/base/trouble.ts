@@ -10,6 +10,7 @@ import { BotsealError, messageOf } from "./errors.ts";
  * | `database-not-created` | That site could not make its database too |
  * | `record-delayed` | The results of some requests cannot be written to the database. Reported once for each outage |
  * | `record-not-pruned` | Records older than `recordDays` could not be deleted |
+ * | `renders-not-set` | A browser crawls as a bot whose file lacks `renders`, so each part of a page waits as a page does. Reported once |
  * | `gate-failed` | The gate could not evaluate a request, and answered 500 |
  * | `gate-record-lost` | A record of the gate's decision could not be written |
  * | `policy-name-unused` | One of the names in a rule of the gate's policy can never match |
@@ -26,6 +27,7 @@ export type TroubleCode =
   | "database-not-created"
   | "record-delayed"
   | "record-not-pruned"
+  | "renders-not-set"
   | "gate-failed"
   | "gate-record-lost"
   | "policy-name-unused"

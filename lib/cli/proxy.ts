@@ -35,7 +35,11 @@ export function withProxyOptions(target: Command, defaultPort: number): Command 
       "the most requests to one origin at once (default: 2)",
       parseWholeNumber,
     )
-    .option("--max-wait-seconds <seconds>", "the longest wait for a turn (default: 60)", parseWholeNumber)
+    .option(
+      "--max-wait-seconds <seconds>",
+      "the longest wait for a turn (default: as long as the client stays)",
+      parseWholeNumber,
+    )
     .option(
       "--max-request-seconds <seconds>",
       "the longest that a request takes (default: 300)",
@@ -45,11 +49,20 @@ export function withProxyOptions(target: Command, defaultPort: number): Command 
 
 export async function startProxyFromFlags(
   flags: ProxyFlags,
-  settings: Pick<ProxyOptions, "token" | "onEnd">,
+  settings: Pick<ProxyOptions, "token" | "onEnd" | "onGiveUp">,
 ): Promise<RunningProxy> {
   // Imported lazily, because no other command needs the X.509 library.
   const { startProxy } = await import("../proxy/start.ts");
-  const { port, listen, via, allowPrivate, dns, maxInFlight, maxWaitSeconds, maxRequestSeconds } = flags;
+  const {
+    port,
+    listen,
+    via,
+    allowPrivate,
+    dns,
+    maxInFlight,
+    maxWaitSeconds = Infinity,
+    maxRequestSeconds,
+  } = flags;
   const bot = { proxy: via, allowPrivate, dns, maxInFlight, maxWaitSeconds, maxRequestSeconds };
   return startProxy({ ...settings, port, address: listen, bot });
 }

@@ -6,6 +6,7 @@ import { BotsealError, hasCode, messageOf } from "../base/errors.ts";
 import { command } from "./command.ts";
 import { printMessage } from "./output.ts";
 import { type ProxyFlags, startProxyFromFlags, withProxyOptions } from "./proxy.ts";
+import { createRunSummary } from "./run-summary.ts";
 
 // The exit statuses that a shell uses.
 const EXIT_CANNOT_RUN = 126;
@@ -24,7 +25,16 @@ export function runCommand(): Command {
 
 async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<void> {
   const token = randomBytes(24).toString("hex");
-  const proxy = await startProxyFromFlags(flags, { token, onEnd: logEachErrorCodeOnce(flags) });
+  const summary = createRunSummary(flags.maxWaitSeconds);
+  const logError = logEachErrorCodeOnce(flags);
+  const proxy = await startProxyFromFlags(flags, {
+    token,
+    onEnd(outcome) {
+      summary.count(outcome);
+      logError(outcome);
+    },
+    onGiveUp: summary.countGiveUp,
+  });
   const proxyUrl = `http://botseal:${token}@${proxy.url.host}`;
   const status = await runBehindProxy(commandLine, proxyUrl, proxy.certificate).catch(
     async (error: unknown) => {
@@ -42,7 +52,7 @@ async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<voi
       `No request came through the proxy. If ${commandLine[0]} fetched anything, that was not signed or checked.`,
       "It must use the proxy in HTTPS_PROXY, with its password, and trust the certificate in SSL_CERT_FILE.",
     );
-  }
+  } else printMessage(...summary.lines().map((line) => `botseal: ${line}`));
   process.exit(status);
 }
 

@@ -25,7 +25,9 @@ function shiftTimesBack(pace: PaceState, milliseconds: number): void {
   for (const field of ["last", "pausedUntil", "keepUntil"] as const) {
     if (pace[field] !== undefined) pace[field] -= milliseconds;
   }
-  for (const lease of pace.leases ?? []) lease.until -= milliseconds;
+  for (const field of ["leases", "recentParts", "allowances"] as const) {
+    for (const entry of pace[field] ?? []) entry.until -= milliseconds;
+  }
   pace.firstInLine = undefined;
 }
 

@@ -53,6 +53,8 @@ function errorResponseFor(error: BotsealError): ErrorResponse {
   if (error instanceof RefusalError && error.retryAt) {
     headers["Retry-After"] = String(Math.max(1, Math.ceil((error.retryAt.getTime() - Date.now()) / 1000)));
   }
+  if (error instanceof ProxyError && error.retryAfterSeconds)
+    headers["Retry-After"] = String(error.retryAfterSeconds);
   return { status, headers, body };
 }
 

@@ -26,7 +26,8 @@ export async function forward(
   const method = request.method!;
   const body = await readBody(request);
   const pools = await connections();
-  const permit = await authorizeRequest({ url, method, body, callerId: callerIdOf(request), signal });
+  const header = (name: string): string | undefined => request.headers[name]?.toString();
+  const permit = await authorizeRequest({ url, method, header, body, callerId: callerIdOf(request), signal });
   const headers = headersForSite(request.rawHeaders).concat(...Object.entries(permit.headers));
   if (body) headers.push("content-length", String(body.length));
   const upload = body && Readable.from(chunksWithProgress(body, permit), { objectMode: false });

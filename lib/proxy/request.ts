@@ -6,15 +6,23 @@ import { canonicalHost, parseHttpUrl } from "../protocol/http/host.ts";
 import { MEBIBYTE } from "../adapters/node/files.ts";
 
 const MAX_BODY_MEBIBYTES = 64;
+/** Long enough for a restart. */
+const RETRY_AFTER_STOP_SECONDS = 10;
 
 /** An error from the proxy itself rather than from the bot's rules, with the HTTP status to respond with. */
 export class ProxyError extends BotsealError {
   readonly status: number;
+  readonly retryAfterSeconds: number | undefined;
 
-  constructor(status: number, code: ErrorCode, message: string) {
+  constructor(status: number, code: ErrorCode, message: string, retryAfterSeconds?: number) {
     super(code, message);
     this.status = status;
+    this.retryAfterSeconds = retryAfterSeconds;
   }
+}
+
+export function stoppingError(): ProxyError {
+  return new ProxyError(503, "fetch-failed", "The proxy is stopping.", RETRY_AFTER_STOP_SECONDS);
 }
 
 export function badRequestError(message: string, status = 400): ProxyError {

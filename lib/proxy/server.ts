@@ -9,7 +9,7 @@ import { sendErrorAndClose, sendError, toBotsealError } from "./error-responses.
 import type { CertificateIssuer } from "./certificates.ts";
 import { forward } from "./forward.ts";
 import { BUFFER_BYTES } from "./relay.ts";
-import { parseAuthority, ProxyError, badRequestError, targetUrlOf } from "./request.ts";
+import { parseAuthority, ProxyError, badRequestError, stoppingError, targetUrlOf } from "./request.ts";
 import { createTokenCheck } from "./token.ts";
 import { acceptTunnel } from "./tunnel.ts";
 
@@ -99,7 +99,7 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
     try {
       if (!server.listening) {
         response.shouldKeepAlive = false;
-        throw new ProxyError(503, "fetch-failed", "The proxy is stopping.");
+        throw stoppingError();
       }
       if (!tunnel && request.url?.startsWith("/")) return await handleDirectRequest(request, response);
       if (!tunnel) requireToken(request);

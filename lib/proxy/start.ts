@@ -9,6 +9,7 @@ import { CERTIFICATE_FILE, loadOrCreateAuthority } from "./authority-files.ts";
 import { createIssuer } from "./certificates.ts";
 import { createMetrics } from "./metrics.ts";
 import { type ProxyOutcome, serveProxy } from "./server.ts";
+import { createWaitingRoom } from "./waiting-room.ts";
 
 export interface ProxyOptions {
   port: number;
@@ -16,6 +17,8 @@ export interface ProxyOptions {
   token: string | undefined;
   bot: BotOptions;
   onEnd?: (outcome: ProxyOutcome) => void;
+  /** Called for each request that leaves while the pace holds it back. */
+  onGiveUp?: (url: URL) => void;
 }
 
 export interface RunningProxy {
@@ -35,6 +38,7 @@ export async function startProxy({
   address,
   token,
   onEnd,
+  onGiveUp,
   ...options
 }: ProxyOptions): Promise<RunningProxy> {
   const host = address.includes(":") ? `[${address}]` : address;
@@ -52,8 +56,10 @@ export async function startProxy({
   const crawler = await loadCrawler(options.bot);
   try {
     const metrics = createMetrics(crawler.bot);
+    const outbound = getOutbound(crawler.bot);
+    const waitingRoom = createWaitingRoom(outbound.authorizeRequest, onGiveUp);
     const server = await serveProxy({
-      outbound: getOutbound(crawler.bot),
+      outbound: { ...outbound, authorizeRequest: waitingRoom.authorizeRequest },
       issueCertificate: await createIssuer(await loadOrCreateAuthority()),
       port,
       address,
@@ -70,6 +76,7 @@ export async function startProxy({
       certificate: resolve(CERTIFICATE_FILE),
       requests: metrics.requests,
       async stop(graceMs) {
+        waitingRoom.close();
         await server.close(graceMs);
         await crawler.close();
       },

@@ -128,7 +128,10 @@ describe("botseal run", () => {
       ["run", "--allow-private", "--", "sh", "-c", script],
       inHome(env),
     );
-    expect([stdout, stderr]).toEqual(["page 407", ""]);
+    expect([stdout, stderr]).toEqual([
+      "page 407",
+      "botseal: 1 request came through the proxy, and sites answered 1. None was refused or given up because of the pace.\n",
+    ]);
     expect(site.paths()).toEqual(["/robots.txt", "/a"]);
     expect(egress.asked.at(-1)).toEqual({
       line: `CONNECT ${site.host}`,

@@ -3,17 +3,19 @@ import type { Clock, SetBackgroundTimeout } from "../../base/time.ts";
 import { ROBOTS_PATH } from "../../protocol/constants.ts";
 import { toFetchFailure, readDocument, type Transport } from "../../protocol/http/document.ts";
 import { isLoopback } from "../../protocol/http/host.ts";
-import { decideRobots } from "../../protocol/robots/decide.ts";
+import { decideRobots, type Robots } from "../../protocol/robots/decide.ts";
 import type { BotIdentity } from "../file/types.ts";
 import type { RecordHandle } from "../fleet/store.ts";
 import type { SignRequest } from "../signer/sign.ts";
 import type { AuthorizeRequest, RequestPermit, OutboundRequest } from "./permit.ts";
 import { type ExclusionSources, refuseIfExcluded } from "./exclusion-check.ts";
-import type { Pacer } from "./pacer/pacer.ts";
-import type { RequestPurpose } from "./pacer/queues.ts";
+import type { Lease } from "./pacer/lease-manager.ts";
+import type { Pacer, WaitTerms } from "./pacer/pacer.ts";
+import { createBrowserNotice, createPartAllowances, isPart, isServed } from "./parts.ts";
 import { privateAddressRefusal, RefusalError, robotsRefusal } from "./refusal.ts";
 import { createRobotsCache, type FetchRobotsDocument } from "./robots-cache.ts";
 import { withContentSignal } from "./content-signal.ts";
+import { createSharedWaits } from "./shared-wait.ts";
 import { startTimeLimits } from "./time-limits.ts";
 import { trackRequest } from "./track-request.ts";
 
@@ -39,6 +41,9 @@ export interface AuthorizerDependencies extends ExclusionSources {
 export function createAuthorizeRequest(dependencies: AuthorizerDependencies): AuthorizeRequest {
   const { identity, sign, transport, delegateToProxy, store, pacer, maxRequestSeconds, clock } = dependencies;
   const hasLoopbackOrigin = isLoopback(new URL(identity.origin));
+  const allowances = createPartAllowances(store);
+  const noticeBrowser = createBrowserNotice();
+  const robotsWaits = createSharedWaits();
 
   async function checkDestination(url: URL): Promise<void> {
     await refuseIfExcluded(url, dependencies);
@@ -52,11 +57,13 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     }
   }
 
-  async function issuePermit(outgoing: OutboundRequest, purpose: RequestPurpose): Promise<RequestPermit> {
+  async function issuePermit(
+    outgoing: OutboundRequest,
+    waitForLease: () => Promise<Lease>,
+    robots?: Robots,
+  ): Promise<RequestPermit> {
     const { url, method, body, callerId, signal, override } = outgoing;
-    // Scrapy and others read robots.txt themselves before each run. Paced as a page, it would use up every delay.
-    const isRobotsTxt = url.pathname + url.search === ROBOTS_PATH;
-    const lease = await pacer(url, isRobotsTxt ? { ...purpose, robots: undefined } : purpose, signal);
+    const lease = await waitForLease();
     let record: RecordHandle | undefined;
     try {
       // An exclusion may have been added during the wait for the lease.
@@ -76,7 +83,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       if (!lease.isPaused()) {
         const limits = startTimeLimits(maxRequestSeconds, signal, dependencies.setBackgroundTimeout);
         const request = { headers, ...trackRequest(lease, record, limits, clock) };
-        return withContentSignal(request, { url, method, override }, purpose.robots);
+        return withContentSignal(request, { url, method, override }, robots);
       }
     } catch (error) {
       record?.delete();
@@ -86,13 +93,16 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     // Another request got a 429 or a 503 in the meantime, so this one waits again.
     record.delete();
     lease.release();
-    return issuePermit(outgoing, purpose);
+    return issuePermit(outgoing, waitForLease, robots);
   }
 
   const fetchRobotsDocument: FetchRobotsDocument = async (url, limits, redirectedFrom) => {
     await checkDestination(url);
+    const { origin } = redirectedFrom[0] ?? url;
     // Several callers share this fetch, so it does not take any caller's abort signal.
-    const permit = await issuePermit({ url, method: "GET" }, { redirectedFrom });
+    const permit = await issuePermit({ url, method: "GET" }, () =>
+      robotsWaits.waitForTurn(origin, (terms) => pacer(url, { redirectedFrom }, terms)),
+    );
     const signal = AbortSignal.any([permit.signal, AbortSignal.timeout(limits.timeoutMs)]);
     try {
       const response = await transport(url, { headers: permit.headers, signal }, permit);
@@ -111,31 +121,38 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
   return async (outgoing) => {
     const delegated = await delegateToProxy(outgoing, checkDestination);
     if (delegated) return delegated;
-    const { url, signal = new AbortController().signal, override } = outgoing;
+    const { url, signal, waitSignal = signal, onGiveUp, override } = outgoing;
+    const terms: WaitTerms = { since: performance.now(), signal: waitSignal, onGiveUp };
     await checkDestination(url);
-    const { robots, cause } = await unlessAborted(() => getRobots(url.origin), signal).catch(
-      (error: unknown) => {
+    if (!identity.renders) noticeBrowser(outgoing);
+    else if (isPart(outgoing)) terms.partUntil = await allowances.take(outgoing);
+    const { robots, cause } = await robotsWaits
+      .join(url.origin, terms, () => getRobots(url.origin))
+      .catch((error: unknown) => {
         // The URL for the caller to retry is the page's, and not that of its robots.txt.
         if (error instanceof RefusalError && error.retryAt) {
           const why = "the site's robots.txt comes first, and a pause or a delay holds that back";
           throw new RefusalError(error.code, url, why, { retryAt: error.retryAt });
         }
         throw hasCode(error, "address-refused") ? privateAddressRefusal(url) : error;
-      },
-    );
+      });
     const decision = decideRobots(robots, url);
     if (!decision.allowed && !override) throw robotsRefusal(url, decision, cause);
-    return issuePermit(outgoing, { robots });
+    // Scrapy and others read robots.txt themselves before each run. Paced as a page, it would use up every delay.
+    const isRobotsTxt = url.pathname + url.search === ROBOTS_PATH;
+    const permit = await issuePermit(
+      outgoing,
+      () => pacer(url, isRobotsTxt ? {} : { robots }, terms),
+      robots,
+    );
+    // A part that was paced as a page allows nothing, or a client could chain parts without ever asking for a page.
+    if (identity.renders && !isRobotsTxt && !isPart(outgoing)) {
+      const { onResponse } = permit;
+      permit.onResponse = (status, headers) => {
+        onResponse(status, headers);
+        if (isServed(status)) allowances.grant(url);
+      };
+    }
+    return permit;
   };
-}
-
-function unlessAborted<Value>(start: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort);
-    start()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", abort));
-  });
 }

@@ -84,7 +84,16 @@ export function createFetch({
       const { url, method, body } = hop;
       const overridden = overriding && url.origin === initialUrl.origin;
       const override = overridden ? () => recordOverride(overrideSink, url, init, clock) : undefined;
-      const permit = await authorizeRequest({ url, method, body, callerId: init.callerId, signal, override });
+      const header = (name: string): string | null => hop.headers.get(name);
+      const permit = await authorizeRequest({
+        url,
+        method,
+        header,
+        body,
+        callerId: init.callerId,
+        signal,
+        override,
+      });
       const response = await sendWithPermit(hop, permit);
 
       const redirect = redirectOf(response.status, response.headers.get("location"));

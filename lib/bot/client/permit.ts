@@ -11,6 +11,12 @@ export interface OutboundRequest {
   callerId?: string | undefined;
   /** Aborts the wait for a lease, and later the request itself. */
   signal?: AbortSignal | undefined;
+  /** Aborts only the wait, for which it takes the place of `signal`. */
+  waitSignal?: AbortSignal | undefined;
+  /** Called if the wait is aborted while the pace holds the request back. */
+  onGiveUp?: (() => void) | undefined;
+  /** Looks up one of the client's headers, by its lower-case name. They tell a page from a part. */
+  header?: ((name: string) => string | null | undefined) | undefined;
   /** Set only to ignore robots.txt. It runs just before the request is sent, and can reject to stop it. */
   override?: (() => Promise<void>) | undefined;
 }

@@ -1,5 +1,12 @@
 import { isoTime } from "../../base/time.ts";
 import { ADDRESS_LIST_PATH, CARD_PATH } from "../../protocol/constants.ts";
+import {
+  DOMAIN_PARTS_SECONDS,
+  PAGE_PARTS_SECONDS,
+  PARTS_AT_ONCE,
+  PARTS_PER_DOMAIN,
+  PARTS_PER_PAGE,
+} from "../client/limits.ts";
 import { contactUrl, directoryUrl, siteUrl, userAgent } from "./names.ts";
 import type { BotIdentity } from "./types.ts";
 
@@ -23,7 +30,22 @@ export function agentCard(identity: BotIdentity): object {
       trigger: identity.trigger,
       purpose: identity.purpose,
       ips_uri: addressListUrl(identity),
+      ...(identity.renders && renderingLimits(identity)),
     },
+  };
+}
+
+/** The registry draft gives both members as free text. */
+function renderingLimits({ requestsPerSecond }: BotIdentity): object {
+  return {
+    "rate-expectation": [
+      `It renders pages in a browser. A registered domain gets at most ${requestsPerSecond} pages a second.`,
+      `A page that was served allows ${PARTS_PER_PAGE} parts (images, styles, scripts and the like) in the next ${PAGE_PARTS_SECONDS} seconds, on other hosts too.`,
+      `An origin gets at most ${PARTS_AT_ONCE} requests at once, and a registered domain at most ${PARTS_PER_DOMAIN} parts in ${DOMAIN_PARTS_SECONDS} seconds.`,
+      "Anything beyond counts as a page.",
+    ].join(" "),
+    "rate-control":
+      "Crawl-delay counts pages. Exclusions, robots.txt rules, the pause after a 429 or 503, and a delay that the site's owner has set hold for every request.",
   };
 }
 

@@ -10,6 +10,10 @@ export interface PaceState {
   pauses?: number;
   /** The requests in flight, each with the time at which its lease expires. */
   leases?: { id: string; until: number; answered?: boolean }[];
+  /** The parts that a domain got lately, each with the time until which it counts. */
+  recentParts?: { id: string; until: number }[];
+  /** How many more parts each of a site's latest pages allows, newest first. */
+  allowances?: { parts: number; until: number }[];
   /** The queue that has waited longest. */
   firstInLine?: { queue: string; since: number; until: number } | undefined;
   /** The store keeps this state for a day after its last change, and at least until this time. */

@@ -29,7 +29,7 @@ describe("on a simulated clock", () => {
         pacer(
           new URL(`https://${host}/`),
           purpose ?? { robots: { crawlDelay: delay && { seconds: delay, line: 2 } } },
-          signal,
+          { since: performance.now(), signal },
         ).then(
           (lease) => {
             const request = trackRequest(

@@ -158,7 +158,7 @@ async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionS
     transport,
     delegateToProxy: createProxyDelegate(chooseProxy, connections, maxRequestSeconds),
     pacer: createPacer(
-      { ...options, requestsPerSecond: identity.requestsPerSecond },
+      { ...options, requestsPerSecond: identity.requestsPerSecond, renders: identity.renders },
       store,
       clock,
       setBackgroundTimeout,

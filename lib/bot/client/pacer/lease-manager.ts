@@ -87,7 +87,7 @@ export function createLeaseManager(
   }
 
   function createLease(request: LeaseRequest, onChange: () => void): Lease {
-    const origin = request.limits.find(({ kind }) => kind === "origin")!;
+    const origin = request.limits.find(({ kind }) => kind === "origin" || kind === "pause")!;
     let respondedWithoutBackOff = false;
     return {
       onResponse(status, retryAfterSeconds) {
@@ -104,7 +104,8 @@ export function createLeaseManager(
       isPaused: () => performance.now() < (localPaces.get(origin.key)?.pausedUntil ?? 0),
       release() {
         if (!activeLeases.delete(request)) return;
-        applyLocallyAndToFleet(limitsWithLeases(request.limits), (paceOf, now) => {
+        const changed = request.limits.filter(({ kind }) => kind !== "rate");
+        applyLocallyAndToFleet(changed, (paceOf, now) => {
           releaseLease(request, paceOf, now);
           if (respondedWithoutBackOff) resetBackOff(paceOf(origin.key), now);
         });

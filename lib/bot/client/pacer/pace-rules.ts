@@ -1,7 +1,13 @@
 // The pacing rules, as functions that change a state. Each process applies them to its local state first, and then to
 // the fleet's. Times are in milliseconds.
 import type { PaceState, PaceLookup } from "../../fleet/store.ts";
-import { INITIAL_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS, MAX_PAUSE_SECONDS } from "../limits.ts";
+import {
+  DOMAIN_PARTS_SECONDS,
+  INITIAL_BACK_OFF_SECONDS,
+  MAX_BACK_OFF_SECONDS,
+  MAX_PAUSE_SECONDS,
+  PARTS_PER_DOMAIN,
+} from "../limits.ts";
 
 /** A lease that is not renewed for this long belongs to a worker that has died. */
 export const LEASE_MS = 6000;
@@ -18,11 +24,15 @@ const POLL_GRACE_MS = 500;
 
 /** One limit that can delay a request. */
 export interface PaceLimit {
-  kind: "rate" | "origin" | "owner";
+  /**
+   * `origin` is an origin's Crawl-delay, pause and pages in flight. Of those, a part obeys only the `pause`. A bot that
+   * renders also has `slots`, which pages and parts share, and `parts`, which is a domain's bound on parts.
+   */
+  kind: "rate" | "origin" | "owner" | "pause" | "slots" | "parts";
   key: string;
   /** The minimum time between requests. */
   gap: number;
-  /** Set only for an origin's limit. */
+  /** Set only for `origin` and `slots`. */
   maxInFlight?: number;
 }
 
@@ -86,15 +96,22 @@ export function grantLeases(
 /** Returns how long the request must still wait for the rate limit. */
 export function recordLease({ id, limits }: LeaseRequest, paceOf: PaceLookup, now: number): number {
   let delay = 0;
-  for (const { key, kind, gap } of limits) {
+  for (const limit of limits) {
+    const { key, kind, gap } = limit;
     const pace = paceOf(key);
-    if (kind !== "rate") renewLease(pace, id, now);
+    if (hasLeases(limit)) renewLease(pace, id, now);
+    if (kind === "parts") countPart(pace, id, now);
     if (gap === 0) continue;
     // Count from the end of the last gap, so that gaps below the clock's 1 ms resolution still add up.
     startGap(pace, gap, Math.max((pace.last ?? -Infinity) + gap, now));
     delay = Math.max(delay, Math.floor(pace.last! - now));
   }
   return delay;
+}
+
+function countPart(pace: PaceState, id: string, now: number): void {
+  const others = (pace.recentParts ?? []).filter((part) => part.id !== id && part.until > now);
+  pace.recentParts = [...others, { id, until: now + DOMAIN_PARTS_SECONDS * 1000 }];
 }
 
 function startGap(pace: PaceState, gap: number, time: number): void {
@@ -106,6 +123,7 @@ function removeExpired(pace: PaceState, queue: string, now: number): void {
   const first = pace.firstInLine;
   if (first && (first.queue === queue || first.until <= now)) pace.firstInLine = undefined;
   pace.leases &&= pace.leases.filter(({ until }) => until > now);
+  pace.recentParts &&= pace.recentParts.filter(({ until }) => until > now);
 }
 
 function reasonToWait(
@@ -114,9 +132,12 @@ function reasonToWait(
   { waited, leadTime }: LeaseRequester,
   now: number,
 ): WaitReason | undefined {
-  const { last = -Infinity, pausedUntil = -Infinity, leases = [], firstInLine } = pace;
+  const { last = -Infinity, pausedUntil = -Infinity, leases = [], recentParts = [], firstInLine } = pace;
   const gapEnds = limit.gap === 0 ? now : last + limit.gap;
   if (pausedUntil > Math.max(now, gapEnds)) return { limit, cause: "pause", wait: pausedUntil - now };
+  if (limit.kind === "pause") return undefined;
+  if (recentParts.length >= PARTS_PER_DOMAIN)
+    return { limit, cause: "gap", wait: recentParts.at(-PARTS_PER_DOMAIN)!.until - now };
   if (Math.floor(gapEnds - now) > (limit.kind === "rate" ? leadTime : 0))
     return { limit, cause: "gap", wait: gapEnds - now };
   // A request with no response may not have been sent yet, so the next one could reach the site too soon after it.
@@ -163,11 +184,17 @@ export function releaseLease({ id, limits }: LeaseRequest, paceOf: PaceLookup, n
     paceOf(key).leases &&= paceOf(key).leases!.filter((lease) => lease.id !== id);
   // Also restart the gap when the request ends, so that the site never sees a shorter gap if it was sent late.
   for (const { key, gap } of limitsWithDelays(limits)) startGap(paceOf(key), gap, now);
+  // For the same reason, a part counts from its end.
+  for (const { key, kind } of limits) if (kind === "parts") countPart(paceOf(key), id, now);
+}
+
+function hasLeases({ kind }: PaceLimit): boolean {
+  return kind === "origin" || kind === "slots" || kind === "owner";
 }
 
 /** The limits that keep track of a request while it is in flight. */
 export function limitsWithLeases(limits: PaceLimit[]): PaceLimit[] {
-  return limits.filter(({ kind }) => kind !== "rate");
+  return limits.filter(hasLeases);
 }
 
 /** The limits that come from a Crawl-delay or an owner's delay. */

@@ -16,18 +16,37 @@ import {
   DEFAULT_MAX_WAIT_SECONDS,
   MAX_PAUSE_SECONDS,
   MAX_ROBOTS_GAP_SECONDS,
+  PARTS_AT_ONCE,
 } from "../limits.ts";
-import { createQueueScheduler, type OriginQueue, type RequestPurpose, type Waiter } from "./queues.ts";
+import {
+  createQueueScheduler,
+  type Lane,
+  type OriginQueue,
+  type RequestPurpose,
+  type Waiter,
+} from "./queues.ts";
 import { exclusionRefusal, waitTooLongRefusal } from "../refusal.ts";
 
 export interface PaceSettings {
   requestsPerSecond: number;
+  renders?: boolean | undefined;
   maxInFlight?: number | undefined;
   maxWaitSeconds?: number | undefined;
 }
 
+/** How one request waits. Times are by `performance.now()`. */
+export interface WaitTerms {
+  /** When its wait began, from which `maxWaitSeconds` counts. */
+  since: number;
+  /** For a part that a page allows, when that allowance ends. It then counts as a page. */
+  partUntil?: number | undefined;
+  signal?: AbortSignal | undefined;
+  /** Called if the signal ends the wait. */
+  onGiveUp?: (() => void) | undefined;
+}
+
 /** Waits for this request's lease. */
-export type Pacer = (url: URL, purpose: RequestPurpose, signal?: AbortSignal) => Promise<Lease>;
+export type Pacer = (url: URL, purpose: RequestPurpose, terms: WaitTerms) => Promise<Lease>;
 
 const MAX_LEASES_PER_POLL = 32;
 /** For a shorter wait, it is not worth scanning the whole queue for requests that will miss their deadline. */
@@ -46,6 +65,7 @@ export function createPacer(
 ): Pacer {
   const {
     requestsPerSecond,
+    renders,
     maxInFlight = DEFAULT_MAX_IN_FLIGHT,
     maxWaitSeconds = DEFAULT_MAX_WAIT_SECONDS,
   } = settings;
@@ -59,11 +79,19 @@ export function createPacer(
   let leadTime = 0;
 
   function buildLeaseRequest(queue: OriginQueue, { purpose }: Waiter, rules: StoredRules): LeaseRequest {
-    const limits: PaceLimit[] = [
-      { kind: "origin", key: queue.origin, gap: toGapMs(purpose.robots?.crawlDelay?.seconds), maxInFlight },
-      { kind: "rate", key: queue.domain.name, gap: 1000 / requestsPerSecond },
-      ...ownerLimits(queue.host, purpose, rules),
-    ];
+    const { origin, domain } = queue;
+    const limits: PaceLimit[] =
+      domain.lane === "pages"
+        ? [
+            { kind: "origin", key: origin, gap: toGapMs(purpose.robots?.crawlDelay?.seconds), maxInFlight },
+            { kind: "rate", key: domain.name, gap: 1000 / requestsPerSecond },
+          ]
+        : [
+            { kind: "pause", key: origin, gap: 0 },
+            { kind: "parts", key: `parts ${domain.name}`, gap: 0 },
+          ];
+    if (renders) limits.push({ kind: "slots", key: `slots ${origin}`, gap: 0, maxInFlight: PARTS_AT_ONCE });
+    limits.push(...ownerLimits(queue.host, purpose, rules));
     return { id: `${workerId}.${++requestCount}`, limits };
   }
 
@@ -72,12 +100,14 @@ export function createPacer(
     const rules = await store.rules();
     if (queue.revision !== rules.revision) rejectExcludedWaiters(queue, rules);
     queue.revision = rules.revision;
-    const waiters = takeFirst(queue.waiters, Math.min(maxInFlight, MAX_LEASES_PER_POLL));
+    const { lane } = queue.domain;
+    const atOnce = lane === "pages" ? Math.min(maxInFlight, MAX_LEASES_PER_POLL) : PARTS_AT_ONCE;
+    const waiters = takeFirst(queue.waiters, atOnce);
     if (waiters.length === 0) return;
     const requests = waiters.map((waiter) => buildLeaseRequest(queue, waiter, rules));
     const polledAt = performance.now();
     const requester = {
-      queue: `${workerId} ${queue.origin}`,
+      queue: `${workerId} ${lane} ${queue.origin}`,
       waited: polledAt - queue.lastGrantedAt,
       leadTime,
     };
@@ -121,8 +151,12 @@ export function createPacer(
   ): void {
     const isRate = reason.limit.kind === "rate";
     const gap = Math.max(...request.limits.map((limit) => limit.gap));
-    for (const affected of isRate ? queue.domain.queues.values() : [queue])
+    const isOverflow = reason.limit.kind === "parts" && hasExactWait(reason);
+    const blocksDomain = isRate || isOverflow;
+    for (const affected of blocksDomain ? queue.domain.queues.values() : [queue]) {
+      if (isOverflow) for (const waiter of affected.waiters) waiter.onOverflow();
       rejectLateWaiters(affected, reason, affected === queue ? gap : reason.limit.gap);
+    }
 
     const now = performance.now();
     const readyAt = now + reason.wait - (isRate ? leadTime : 0);
@@ -132,11 +166,12 @@ export function createPacer(
       pollAt = hasExactWait(reason) ? readyAt : (takeFirst(queue.waiters, 1)[0]?.deadline ?? 0);
     else if (hasExactWait(reason)) pollAt = Math.min(readyAt, nextMultiple(now, MAX_POLL_MS));
     else pollAt = nextMultiple(now, reason.wait);
-    if (isRate) queue.domain.nextPollAt = pollAt;
-    queue.nextPollAt = isRate ? 0 : Math.min(queue.nextPollAt, pollAt);
+    if (blocksDomain) queue.domain.nextPollAt = pollAt;
+    queue.nextPollAt = blocksDomain ? 0 : Math.min(queue.nextPollAt, pollAt);
   }
 
   function rejectLateWaiters(queue: OriginQueue, reason: WaitReason, gap: number): void {
+    if (maxWaitSeconds === Infinity) return;
     const now = performance.now();
     let wait = hasExactWait(reason) ? reason.wait : 0;
     for (const waiter of queue.waiters) {
@@ -159,21 +194,64 @@ export function createPacer(
     }
   }
 
-  return (url, purpose, signal) => {
-    let onAbort = (): void => {};
+  return (url, purpose, { since, partUntil = 0, signal, onGiveUp }) => {
+    if (signal?.aborted) return Promise.reject(signal.reason);
     if (waiterCount++ === 0) rulesTimer = setInterval(checkRules, RULES_CHECK_MS);
+    const deadline = since + maxWaitSeconds * 1000;
+    /** A part beyond its domain's bound waits in both lanes, and takes whichever turn comes first. */
+    const places = new Map<Lane, () => void>();
+    let allowanceTimer: ReturnType<typeof setTimeout> | undefined;
+
+    function leave(lane: Lane): void {
+      places.get(lane)?.();
+      places.delete(lane);
+    }
+
     return new Promise<Lease>((resolve, reject) => {
-      signal?.throwIfAborted();
-      const deadline = performance.now() + maxWaitSeconds * 1000;
-      const dequeue = queues.enqueue({ url, purpose, deadline, resolve, reject });
-      onAbort = () => {
-        dequeue();
-        reject(signal?.reason);
-      };
-      signal?.addEventListener("abort", onAbort);
-    }).finally(() => {
-      signal?.removeEventListener("abort", onAbort);
-      if (--waiterCount === 0) clearInterval(rulesTimer);
+      function end(): void {
+        for (const lane of places.keys()) leave(lane);
+        clearTimeout(allowanceTimer);
+        signal?.removeEventListener("abort", giveUp);
+        if (--waiterCount === 0) clearInterval(rulesTimer);
+      }
+
+      function giveUp(): void {
+        end();
+        reject(signal!.reason);
+        onGiveUp?.();
+      }
+
+      function join(lane: Lane): void {
+        if (places.has(lane)) return;
+        const dequeue = queues.enqueue({
+          url,
+          purpose,
+          lane,
+          since,
+          deadline,
+          onOverflow: () => join("pages"),
+          resolve(lease) {
+            end();
+            resolve(lease);
+          },
+          reject(error) {
+            leave(lane);
+            if (places.size > 0) return;
+            end();
+            reject(error);
+          },
+        });
+        places.set(lane, dequeue);
+      }
+
+      signal?.addEventListener("abort", giveUp);
+      const allowanceLeft = partUntil - performance.now();
+      if (allowanceLeft <= 0) return join("pages");
+      join("parts");
+      allowanceTimer = setTimeout(() => {
+        leave("parts");
+        join("pages");
+      }, allowanceLeft);
     });
   };
 }

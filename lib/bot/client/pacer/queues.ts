@@ -14,15 +14,24 @@ export interface RequestPurpose {
   redirectedFrom?: readonly URL[];
 }
 
+/** Pages and parts wait apart, since different limits hold them back. */
+export type Lane = "pages" | "parts";
+const LANES: Lane[] = ["pages", "parts"];
+
 export interface Waiter {
   url: URL;
   purpose: RequestPurpose;
+  lane: Lane;
+  /** When the request began to wait, which may have been for its robots.txt. */
+  since: number;
   deadline: number;
+  /** Called while a part's domain has had all the parts that it may get for now. */
+  onOverflow: () => void;
   resolve: (lease: Lease) => void;
   reject: (error: unknown) => void;
 }
 
-/** The requests for one origin, in order. */
+/** The requests in one lane for one origin, in order. */
 export interface OriginQueue {
   origin: string;
   host: string;
@@ -35,11 +44,12 @@ export interface OriginQueue {
 }
 
 /**
- * The queues of one registered domain. They poll one at a time, so a thousand subdomains load the store no more than
- * one.
+ * The queues in one lane for one registered domain. They poll one at a time, so a thousand subdomains load the store no
+ * more than one.
  */
 export interface DomainQueues {
   name: string;
+  lane: Lane;
   queues: Map<string, OriginQueue>;
   nextPollAt: number;
   /** Call it when a request is added or removed, or when a queue's `nextPollAt` changes. */
@@ -49,14 +59,14 @@ export interface DomainQueues {
 export interface QueueScheduler {
   /** Returns a function that removes the waiter. */
   enqueue(waiter: Waiter): () => void;
-  /** Makes a domain's queue for this origin, or all of its queues, poll now. */
+  /** Makes a domain's queues for this origin, or all of its queues, poll now. */
   wake(domain: string, origin?: string): void;
   all(): OriginQueue[];
 }
 
 /** `poll` is called for a queue whenever it is due. It must set `nextPollAt` on the queue or on its domain. */
 export function createQueueScheduler(poll: (queue: OriginQueue) => Promise<void>): QueueScheduler {
-  const domains = new Map<string, DomainQueues>();
+  const lanes = { pages: new Map<string, DomainQueues>(), parts: new Map<string, DomainQueues>() };
 
   async function runDomain(domain: DomainQueues): Promise<void> {
     for (let queues = nonEmptyQueues(domain); queues.length > 0; queues = nonEmptyQueues(domain)) {
@@ -77,7 +87,7 @@ export function createQueueScheduler(poll: (queue: OriginQueue) => Promise<void>
         });
       }
     }
-    domains.delete(domain.name);
+    lanes[domain.lane].delete(domain.name);
   }
 
   function enqueue(waiter: Waiter): () => void {
@@ -86,10 +96,12 @@ export function createQueueScheduler(poll: (queue: OriginQueue) => Promise<void>
     // A trailing dot in the host does not make it a different server.
     const origin = `${protocol}//${host}${port && `:${port}`}`;
     const name = registeredDomain(host);
+    const domains = lanes[waiter.lane];
     const isRunning = domains.has(name);
     const now = performance.now();
     const domain = domains.get(name) ?? {
       name,
+      lane: waiter.lane,
       queues: new Map<string, OriginQueue>(),
       nextPollAt: 0,
       wake() {},
@@ -99,7 +111,8 @@ export function createQueueScheduler(poll: (queue: OriginQueue) => Promise<void>
       host,
       domain,
       waiters: new Set<Waiter>(),
-      lastGrantedAt: now,
+      // A page keeps the place of its robots.txt. Otherwise every subdomain's robots.txt would go before any page.
+      lastGrantedAt: waiter.since,
       nextPollAt: 0,
     };
     domains.set(name, domain);
@@ -122,13 +135,17 @@ export function createQueueScheduler(poll: (queue: OriginQueue) => Promise<void>
   return {
     enqueue,
     wake(name, origin) {
-      const domain = domains.get(name);
-      const queues =
-        origin === undefined ? [...(domain?.queues.values() ?? [])] : [domain?.queues.get(origin)];
-      for (const queue of queues) if (queue) queue.nextPollAt = 0;
-      domain?.wake();
+      // Pages come first, so that a stream of parts cannot keep every slot.
+      for (const lane of LANES) {
+        const domain = lanes[lane].get(name);
+        if (!domain) continue;
+        const queues = origin === undefined ? domain.queues.values() : [domain.queues.get(origin)];
+        for (const queue of queues) if (queue) queue.nextPollAt = 0;
+        domain.wake();
+      }
     },
-    all: () => [...domains.values()].flatMap(({ queues }) => [...queues.values()]),
+    all: () =>
+      LANES.flatMap((lane) => [...lanes[lane].values()]).flatMap(({ queues }) => [...queues.values()]),
   };
 }
 
