@@ -39,7 +39,11 @@ export async function inspectText(
 
   const requests = paste.requests.map(({ captured }) => captured);
   const results = await (await services()).tools.inspectPaste(requests, formValue);
-  const report = pasteReport(paste, results, { ...context, keepsRecord: keepsRecord(context.identity) });
+  const report = pasteReport(paste, results, {
+    ...context,
+    keepsRecord: keepsRecord(context.identity),
+    paste: { lines: text },
+  });
   if (results.length > 1 && (time || address || formValue("path")?.trim()))
     report.notes.push(context.words.inspector.fieldsForOne);
   return { results, report, skipped: paste.skipped };

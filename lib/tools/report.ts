@@ -6,6 +6,11 @@ export interface ReportLink {
   href: string;
   /** Makes the link download a file with this name. The file's content is in `href`. */
   download?: string;
+  /**
+   * Opens another tool with these fields filled in. They are posted, so they may hold a visitor's input. Only a
+   * report's own links may have them, and not those of its parts.
+   */
+  fields?: Record<string, string>;
 }
 
 /** A form field that the report asks the reader to fill in. */
@@ -13,6 +18,13 @@ export interface ReportQuestion {
   name: string;
   label: string;
   hint: string;
+}
+
+export interface ReportFact {
+  label: string;
+  value: string;
+  /** `value`, split into runs. A page links each run that has the number of one of the report's items, from 1. */
+  runs?: { text: string; item?: number }[];
 }
 
 export interface ReportRow {
@@ -48,7 +60,7 @@ export interface Report {
   notes: string[];
   parts: ReportPart[];
   /** What the result is about. */
-  facts?: { label: string; value: string }[];
+  facts?: ReportFact[];
   /** What to do next. The terminal leaves out links and questions. */
   links?: ReportLink[];
   questions?: ReportQuestion[];

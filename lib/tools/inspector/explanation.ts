@@ -32,6 +32,8 @@ export interface ReportContext {
   words: Words;
   /** The bot has a database, so an owner can look a request up in its record. */
   keepsRecord?: boolean;
+  /** The pasted text, as the fields of My site's form for log lines. */
+  paste?: { lines: string };
 }
 
 /** If the server refused a genuine request, it was probably blocked by mistake. */

@@ -3,14 +3,15 @@ import { fill, fillPlural, formatList } from "../../locales/format.ts";
 import type { Words } from "../../locales/words.ts";
 import { fieldValue } from "../../protocol/http/message.ts";
 import type { Paste } from "../capture/paste.ts";
-import type { Report, Tone } from "../report.ts";
+import type { Report, ReportFact, Tone } from "../report.ts";
 import { explainAddress } from "./explain-address.ts";
 import { identificationReport } from "./identification-report.ts";
 import type { InspectorAnswer } from "./inspect-signature.ts";
 import type { InspectedRequest } from "./inspect-paste.ts";
-import { NEXT_STEPS, type ReportContext } from "./explanation.ts";
+import type { ReportContext } from "./explanation.ts";
 import { explainSignature } from "./explain-signature.ts";
 import { type InspectorField, FORM_FIELDS } from "./form-fields.ts";
+import { nextStepLink } from "./next-steps.ts";
 import { verdictReport } from "./verdict-report.ts";
 
 /** Listed in summary order. The first answer that occurs sets the summary's tone. */
@@ -55,7 +56,7 @@ export function requestReport(inspected: InspectedRequest, context: ReportContex
       ...notesOnFields(inspected, words),
       ...warnings.map((warning) => words.verdict.warnings[warning]),
     ],
-    links: nextSteps.map((step) => ({ text: words.inspector.next[step], href: NEXT_STEPS[step] })),
+    links: nextSteps.map((step) => nextStepLink(step, inspected, context)),
     ...(fieldsToShow.length > 0 && {
       questions: fieldsToShow.map((field) => ({
         name: fieldNames[field],
@@ -125,7 +126,7 @@ export function pasteReport(
     headline: fillPlural(inspector.summary, results.length, language, { count: results.length }),
     facts: groups.map(({ answer, numbers }) => ({
       label: inspector.answers[answer],
-      value: fill(inspector.counted, { count: numbers.length, numbers: listNumbers(numbers, language) }),
+      ...countedItems(numbers, context.words),
     })),
     notes: skippedNotes,
     parts: [],
@@ -134,6 +135,17 @@ export function pasteReport(
       title: fill(inspector.requestTitle, { number: index + 1, line: requests[index]!.line }),
     })),
   };
+}
+
+/** Such as "2 (no. 1, 3)", where each number leads to that request's answer. */
+function countedItems(numbers: number[], { inspector, language }: Words): Omit<ReportFact, "label"> {
+  const value = fill(inspector.counted, { count: numbers.length, numbers: formatList(numbers, language) });
+  const [before = "", after = ""] = fill(inspector.counted, { count: numbers.length, numbers: "\0" }).split(
+    "\0",
+  );
+  const listed = formatList(numbers, language).split(/(\d+)/);
+  const links = listed.map((text, index) => (index % 2 === 1 ? { text, item: Number(text) } : { text }));
+  return { value, runs: [{ text: before }, ...links, { text: after }] };
 }
 
 export function skippedNote(skipped: readonly number[], { inspector, language }: Words): string {
