@@ -2,11 +2,12 @@ import { dirname, join } from "node:path";
 import { loadSiteBot } from "#lib/adapters/node/bot/load-bot";
 import { createMySite, type MySite } from "#lib/my-site/server/service";
 import { createSiteTools, type SiteTools } from "#lib/site/services/tools";
-import type { BotIdentity, SigningBot } from "#lib/index";
+import type { SiteBot } from "#lib/adapters/node/bot/site-bot";
+import type { BotIdentity } from "#lib/index";
 import { memoizeAsync } from "./memoize-async.ts";
 
 export interface Services {
-  bot: SigningBot;
+  bot: SiteBot;
   tools: SiteTools;
   mySite: MySite;
   /** Unix seconds. */

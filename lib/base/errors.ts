@@ -7,6 +7,8 @@
  * | `file-missing`, `file-unreadable`, `file-unwritable` | The file that the message names cannot be used |
  * | `bot-file-invalid` | The bot file has wrong or unknown fields |
  * | `key-file-missing`, `key-file-invalid` | There are no keys, or they are damaged |
+ * | `key-file-outdated` | The keys are older than directory.json, which lists a key that they lack, or has revoked theirs |
+ * | `directory-file-invalid` | directory.json is damaged, or is for another origin |
  * | `key-not-usable` | A key is not a private Ed25519 key, or is a published test key |
  * | `key-change-refused` | The keys' present state does not allow this change |
  * | `key-not-ready` | Verifiers may not have seen the key that was to be activated |
@@ -28,6 +30,8 @@ export type ErrorCode =
   | "bot-file-invalid"
   | "key-file-missing"
   | "key-file-invalid"
+  | "key-file-outdated"
+  | "directory-file-invalid"
   | "key-not-usable"
   | "key-change-refused"
   | "key-not-ready"

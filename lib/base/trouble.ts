@@ -6,6 +6,8 @@ import { BotsealError, messageOf } from "./errors.ts";
  * | Code | Meaning |
  * | --- | --- |
  * | `directory-not-served` | The bot's key directory answered with an error, as when its key file cannot be read |
+ * | `directory-signatures-ending` | The site serves directory.json, whose signatures end within 30 days or have ended. Reported daily |
+ * | `directory-file-unreadable` | directory.json exists and cannot be read, so its revocations are not known |
  * | `key-created` | A site on loopback had no signing key, and made one |
  * | `database-not-created` | That site could not make its database too |
  * | `record-delayed` | The results of some requests cannot be written to the database. Reported once for each outage |
@@ -23,6 +25,8 @@ import { BotsealError, messageOf } from "./errors.ts";
  */
 export type TroubleCode =
   | "directory-not-served"
+  | "directory-signatures-ending"
+  | "directory-file-unreadable"
   | "key-created"
   | "database-not-created"
   | "record-delayed"

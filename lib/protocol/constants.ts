@@ -14,6 +14,9 @@ export const DIRECTORY_MEDIA_TYPE = "application/http-message-signatures-directo
 export const DIRECTORY_TAG = "http-message-signatures-directory";
 export const DIRECTORY_CACHE_SECONDS = DAY;
 export const DIRECTORY_SIGNATURE_SECONDS = 7 * DAY;
+/** How long signatures that are made in advance last by default, and how long before their end the warnings begin. */
+export const PUBLISHED_SIGNATURE_DAYS = 365;
+export const SIGNATURE_WARNING_SECONDS = 30 * DAY;
 export const DIRECTORY_MAX_BYTES = 64 * 1024;
 
 /** A CDN and a verifier may each hold the directory for its whole cache lifetime. */

@@ -66,8 +66,9 @@ export function reloadOnChange<Value>(path: string, load: () => Promise<Value>):
 
 function fileFingerprint(path: string): string {
   try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(/*turbopackIgnore: true*/ path);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+    // Some watched files are optional, and an exception costs far more than the call.
+    const stats = statSync(/*turbopackIgnore: true*/ path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "missing";
   } catch {
     return "unreadable";
   }

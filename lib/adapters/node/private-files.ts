@@ -84,13 +84,28 @@ async function lockFile(path: string): Promise<() => Promise<void>> {
  * Replaces a file so that a crash leaves either the old content or the new. The caller holds a lock.
  * The temporary file has a fixed name, so the next write removes one that a crash left behind, with any key in it.
  */
-export async function replacePrivateFile(path: string, text: string): Promise<void> {
+export function replacePrivateFile(path: string, text: string): Promise<void> {
+  return replaceFile(path, text, async (file) => {
+    const oldStats = await stat(/*turbopackIgnore: true*/ path).catch(() => undefined);
+    if (oldStats) await copyOwnerAndMode(file, oldStats);
+  });
+}
+
+/** The same for a file that holds no secret, and that any user may read. */
+export function replacePublicFile(path: string, text: string): Promise<void> {
+  return replaceFile(path, text, (file) => file.chmod(0o644));
+}
+
+async function replaceFile(
+  path: string,
+  text: string,
+  setPermissions: (file: FileHandle) => Promise<void>,
+): Promise<void> {
   const tempPath = `${path}.draft`;
   await rm(tempPath, { force: true });
   const file = await open(/*turbopackIgnore: true*/ tempPath, "wx", 0o600);
   try {
-    const oldStats = await stat(/*turbopackIgnore: true*/ path).catch(() => undefined);
-    if (oldStats) await copyOwnerAndMode(file, oldStats);
+    await setPermissions(file);
     await file.writeFile(text);
     await file.sync();
   } catch (error) {

@@ -7,6 +7,7 @@ import {
   DIRECTORY_SIGNATURE_SECONDS,
   DIRECTORY_TAG,
 } from "../../protocol/constants.ts";
+import type { ResponseMessage } from "../../protocol/http/message.ts";
 import { signatureBase } from "../../protocol/signature/base.ts";
 import { createCoverage, componentItem } from "../../protocol/signature/component.ts";
 import { contentDigest } from "../../protocol/signature/digest.ts";
@@ -16,7 +17,6 @@ import {
   signatureMember,
 } from "../../protocol/signature/serialize.ts";
 import { ed25519Jwk, type Keyring } from "../keys/keyring.ts";
-import { isPublished, stateOf } from "../keys/state.ts";
 
 /** A signed key directory, to be served with status 200. Change none of it: the signatures cover the body's bytes. */
 export interface DirectoryDocument {
@@ -31,10 +31,6 @@ const COVERAGE = createCoverage([
   componentItem("content-digest"),
 ]);
 
-export function publishedKeys(keyring: Keyring, now: number): Keyring {
-  return keyring.filter((key) => isPublished(stateOf(key, keyring, now)));
-}
-
 /**
  * Rounds down to the hour. Ed25519 is deterministic, so every instance serves the same bytes and signs once an hour.
  */
@@ -46,13 +42,29 @@ export async function signDirectory(
   origin: string,
   keys: Keyring,
   created: number,
+  expires: number = created + DIRECTORY_SIGNATURE_SECONDS,
 ): Promise<DirectoryDocument> {
   const body = JSON.stringify({
     keys: keys.map((key) => ({ ...ed25519Jwk(key.x), kid: key.id, use: "sig", alg: "EdDSA" })),
   });
   const digest = await contentDigest(body);
+  const response = signedResponse(origin, digest);
+
+  const inputs: string[] = [];
+  const signatures: string[] = [];
+  for (const [index, key] of keys.entries()) {
+    const label = `sig${index + 1}`;
+    const parameters = serializeSignatureParameters({ created, expires, keyid: key.id, tag: DIRECTORY_TAG });
+    inputs.push(inputMember(label, COVERAGE, parameters));
+    signatures.push(signatureMember(label, await key.sign!(signatureBase(response, COVERAGE, parameters))));
+  }
+  return directoryDocument(body, digest, inputs.join(", "), signatures.join(", "));
+}
+
+/** As much of the response, and of its request, as the signatures cover. */
+export function signedResponse(origin: string, digest: string): ResponseMessage {
   const { protocol, host } = new URL(origin);
-  const response = {
+  return {
     status: 200,
     fields: new Map([["content-digest", [digest]]]),
     request: {
@@ -63,17 +75,14 @@ export async function signDirectory(
       fields: new Map(),
     },
   };
+}
 
-  const inputs: string[] = [];
-  const signatures: string[] = [];
-  for (const [index, key] of keys.entries()) {
-    const label = `sig${index + 1}`;
-    const expires = created + DIRECTORY_SIGNATURE_SECONDS;
-    const parameters = serializeSignatureParameters({ created, expires, keyid: key.id, tag: DIRECTORY_TAG });
-    inputs.push(inputMember(label, COVERAGE, parameters));
-    signatures.push(signatureMember(label, await key.sign!(signatureBase(response, COVERAGE, parameters))));
-  }
-
+export function directoryDocument(
+  body: string,
+  digest: string,
+  signatureInput: string,
+  signature: string,
+): DirectoryDocument {
   return {
     headers: {
       "content-type": DIRECTORY_MEDIA_TYPE,
@@ -84,8 +93,8 @@ export async function signDirectory(
       "access-control-expose-headers": "*",
       etag: `"${digest.split(":")[1]}"`,
       "content-digest": digest,
-      "signature-input": inputs.join(", "),
-      signature: signatures.join(", "),
+      "signature-input": signatureInput,
+      signature,
     },
     body,
   };

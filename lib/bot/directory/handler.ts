@@ -2,7 +2,8 @@ import { messageOf } from "../../base/errors.ts";
 import { type Clock, unixSeconds } from "../../base/time.ts";
 import { reportTrouble } from "../../base/trouble.ts";
 import type { Keyring, KeySource } from "../keys/keyring.ts";
-import { type DirectoryDocument, publishedKeys, signDirectory, signingTime } from "./document.ts";
+import { publishedKeys } from "../keys/state.ts";
+import { type DirectoryDocument, signDirectory, signingTime } from "./document.ts";
 
 /** Answers a request, as route handlers do in Next.js, Hono and Cloudflare Workers. */
 export type FetchHandler = (request: Request) => Promise<Response>;

@@ -8,12 +8,12 @@ const FORMAT_VERSION = 1;
 // 32 bytes in base64url, with the unused bits zero, so that each key has only one encoding and one thumbprint.
 export const KEY_BYTES_PATTERN = /^[\w-]{42}[AEIMQUYcgkosw048]$/;
 
-const timeSchema = z.codec(z.iso.datetime(), z.number(), {
+export const timeSchema = z.codec(z.iso.datetime(), z.number(), {
   decode: (text) => Math.floor(Date.parse(text) / 1000),
   encode: isoTime,
 });
 
-const storedKeySchema = z.strictObject({
+export const storedKeySchema = z.strictObject({
   id: z.string().regex(KEY_BYTES_PATTERN),
   x: z.string().regex(KEY_BYTES_PATTERN),
   d: z.string().regex(KEY_BYTES_PATTERN).optional(),

@@ -71,18 +71,22 @@ export function activate(keys: Keys, id: string, now: number, options: { force: 
 
 /** `fallbackPair` is used only when the active key is revoked and no key is pending. */
 export function revoke(keys: Keys, id: string, now: number, fallbackPair: KeyPair): StoredKey[] {
+  return withdraw(hasNoSuccessor(keys, id, now) ? addKey(keys, fallbackPair, now) : keys, id, now);
+}
+
+export function hasNoSuccessor(keys: Keys, id: string, now: number): boolean {
+  return activeKey(keys, now)?.id === id && pendingKeys(keys, now).length === 0;
+}
+
+/** Revokes a key that is not the last one that can sign. */
+export function withdraw(keys: Keys, id: string, now: number): StoredKey[] {
   const key = findKey(keys, id);
   const state = stateOf(key, keys, now);
   let next = keys;
   if (state === "active") {
     const pending = pendingKeys(keys, now);
-    const successor = pending.find((candidate) => candidate.activeFrom !== undefined) ?? pending[0];
-    next = switchActiveKey(
-      successor ? keys : addKey(keys, fallbackPair, now),
-      (successor ?? fallbackPair).id,
-      now,
-      now,
-    );
+    const successor = pending.find((candidate) => candidate.activeFrom !== undefined) ?? pending[0]!;
+    next = switchActiveKey(keys, successor.id, now, now);
   } else if (state === "pending" && key.activeFrom !== undefined) {
     next = cancelSchedule(keys, now);
   }

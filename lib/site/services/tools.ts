@@ -4,7 +4,7 @@ import { addressList, addressListUrl } from "../../bot/file/card.ts";
 import { directoryUrl } from "../../bot/file/names.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import type { KeyStatus } from "../../bot/keys/state.ts";
-import type { SigningBot } from "../../bot/signing-bot.ts";
+import type { SiteBot } from "../../adapters/node/bot/site-bot.ts";
 import { createFetchDocument } from "../../protocol/http/document.ts";
 import { isLoopback } from "../../protocol/http/host.ts";
 import { rateLimitKeyOf } from "../../protocol/http/registered-domain.ts";
@@ -78,7 +78,7 @@ function ownCatalogueEntries(identity: BotIdentity): Pick<IdentifierOptions, "cr
   };
 }
 
-export function createSiteTools(bot: SigningBot): SiteTools {
+export function createSiteTools(bot: SiteBot): SiteTools {
   const withinRate = redisFromEnvironment()?.rateLimit ?? createMemoryRateLimit(systemClock);
   const network = {
     ...siteNetworkOptions(bot.identity.origin),

@@ -27,7 +27,7 @@ import { registerOutbound } from "../outbound.ts";
 import { createProxyDelegate } from "../proxy-delegate.ts";
 import { botFolder, CONFIG_CHECK, loadIdentity } from "./bot-file.ts";
 import { checkExclusionLines, exclusionFiles, watchExclusions } from "../../../exclusions/storage/files.ts";
-import { createKeySource } from "./key-file.ts";
+import { createSigningKeySource, directoryFilePath } from "./directory-file.ts";
 import { createOverrideLog } from "./override-log.ts";
 
 /** A bot on Node, which also crawls. Load it once: without a database, each object has its own rate limits. */
@@ -116,19 +116,14 @@ export async function loadCrawler(options: BotOptions = {}): Promise<ClosableBot
   return crawler;
 }
 
-/** Loads the bot without its exclusions and database, so the site can serve its directory and page if those fail. */
-export async function loadSiteBot(options: Pick<BotOptions, "config" | "clock">): Promise<SigningBot> {
-  const identity = await loadIdentity(options.config);
-  const keys = createKeySource();
-  await keys();
-  return createSigningBot(identity, keys, nodeCryptography, { clock: options.clock ?? systemClock }).bot;
-}
+export { loadSiteBot } from "./site-bot.ts";
 
 async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionSources: ExclusionSources }> {
   checkBotOptions(options);
   const { config, clock = systemClock, maxRequestSeconds = DEFAULT_MAX_REQUEST_SECONDS } = options;
   const identity = await loadIdentity(config);
-  const keys = options.keys === false ? false : createKeySource(options.keys);
+  const keys =
+    options.keys === false ? false : createSigningKeySource(directoryFilePath(config), options.keys);
   if (keys && !isChildOfRun()) await keys();
 
   const folder = botFolder(config);
