@@ -32,3 +32,10 @@ def request(flow):
     sent.headers["signature-agent"] = AGENT
     sent.headers["signature-input"] = f"sig1={parameters}"
     sent.headers["signature"] = f"sig1=:{base64.b64encode(KEY.sign(base.encode())).decode()}:"
+
+
+def server_connect(data):
+    # Botseal takes every name under .localhost for loopback, and the system's resolver may not.
+    host, port = data.server.address
+    if host.endswith(".localhost"):
+        data.server.address = ("127.0.0.1", port)

@@ -3,7 +3,18 @@ import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const ALL = ["signatures", "site", "robots", "proxy", "fleet", "record", "logs", "log-memory", "endurance"];
+const ALL = [
+  "signatures",
+  "site",
+  "robots",
+  "proxy",
+  "broad-crawl",
+  "fleet",
+  "record",
+  "logs",
+  "log-memory",
+  "endurance",
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 if (!chosen.every((name) => ALL.includes(name))) {
   console.error(`The benchmarks are: ${ALL.join(", ")}`);

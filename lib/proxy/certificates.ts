@@ -1,12 +1,21 @@
 // @peculiar/x509 needs this polyfill to be loaded first.
 import "reflect-metadata";
-import { createPrivateKey, generateKeyPairSync, type KeyObject, createPublicKey } from "node:crypto";
+import {
+  createPrivateKey,
+  generateKeyPairSync,
+  type KeyObject,
+  createPublicKey,
+  randomBytes,
+  sign,
+} from "node:crypto";
 import { isIP } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import * as x509 from "@peculiar/x509";
+import ipaddr from "ipaddr.js";
 import { createCache } from "../base/cache.ts";
 import { DAY } from "../base/time.ts";
 import { systemClock } from "../adapters/web/clock.ts";
+import { encode, sequence, TAG, time } from "./der.ts";
 
 /** Both fields are in PEM format. */
 export interface CertificateAuthority {
@@ -21,6 +30,12 @@ const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const AUTHORITY_DAYS = 3650;
 const LEAF_DAYS = 30;
 const MAX_CACHED_LEAVES = 1000;
+
+// From RFC 5280, section 4, and RFC 5758.
+const FIELD_TAG = { version: 0xa0, extensions: 0xa3, dnsName: 0x82, ipAddress: 0x87 };
+const VERSION_3 = encode(FIELD_TAG.version, encode(TAG.integer, Buffer.of(2)));
+const ECDSA_WITH_SHA256 = sequence(encode(TAG.objectIdentifier, Buffer.from("2a8648ce3d040302", "hex")));
+const SUBJECT_ALTERNATIVE_NAME = encode(TAG.objectIdentifier, Buffer.from("551d11", "hex"));
 
 export async function createAuthority(): Promise<CertificateAuthority> {
   const key = newKey();
@@ -44,11 +59,15 @@ export async function createAuthority(): Promise<CertificateAuthority> {
   return { certificate: `${certificate.toString("pem")}\n`, key: pemOf(key) };
 }
 
+/** A broad crawl needs a leaf every few requests, so the library encodes only the parts that all leaves share. */
 export async function createIssuer(authority: CertificateAuthority): Promise<CertificateIssuer> {
   const caCertificate = new x509.X509Certificate(authority.certificate);
-  const signingKey = await signingKeyOf(createPrivateKey(authority.key));
+  const signingKey = createPrivateKey(authority.key);
   const key = newKey();
-  const publicKey = publicKeyOf(key);
+  const [keyPem, publicKey] = [pemOf(key), publicKeyOf(key)];
+  const issuer = Buffer.from(caCertificate.subjectName.toArrayBuffer());
+  // There is no common name, because it is limited to 64 characters and a host name can be longer.
+  const subject = Buffer.from(new x509.Name("O=Botseal proxy").toArrayBuffer());
   // Strict verifiers, such as Python's from 3.13, also require the key identifiers.
   const extensions = [
     new x509.BasicConstraintsExtension(false, undefined, true),
@@ -56,29 +75,36 @@ export async function createIssuer(authority: CertificateAuthority): Promise<Cer
     new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
     await x509.SubjectKeyIdentifierExtension.create(publicKey),
     await x509.AuthorityKeyIdentifierExtension.create(caCertificate.publicKey),
-  ];
+  ].map(({ rawData }) => Buffer.from(rawData));
   const leaves = createCache<SecureContext>({ clock: systemClock, capacity: MAX_CACHED_LEAVES });
 
-  async function issue(host: string): Promise<SecureContext> {
-    const name = { type: isIP(host) ? "ip" : "dns", value: host } as const;
-    const leaf = await x509.X509CertificateGenerator.create({
-      // There is no common name, because it is limited to 64 characters and a host name can be longer.
-      subject: "O=Botseal proxy",
-      issuer: caCertificate.subjectName,
-      ...validityPeriod(LEAF_DAYS),
-      publicKey,
-      signingKey,
-      signingAlgorithm: ALGORITHM,
-      extensions: [...extensions, new x509.SubjectAlternativeNameExtension([name])],
-    });
-    return createSecureContext({
-      key: pemOf(key),
-      cert: `${leaf.toString("pem")}\n${authority.certificate}`,
-    });
+  function issue(host: string): SecureContext {
+    const { notBefore, notAfter } = validityPeriod(LEAF_DAYS);
+    const toBeSigned = sequence(
+      VERSION_3,
+      // The first byte keeps the serial number positive, and free of leading zeros.
+      encode(TAG.integer, Buffer.of(1), randomBytes(16)),
+      ECDSA_WITH_SHA256,
+      issuer,
+      sequence(time(notBefore), time(notAfter)),
+      subject,
+      Buffer.from(publicKey.rawData),
+      encode(FIELD_TAG.extensions, sequence(...extensions, alternativeNameExtension(host))),
+    );
+    const signature = encode(TAG.bitString, Buffer.of(0), sign("sha256", toBeSigned, signingKey));
+    const leaf = x509.PemConverter.encode(sequence(toBeSigned, ECDSA_WITH_SHA256, signature), "CERTIFICATE");
+    return createSecureContext({ key: keyPem, cert: `${leaf}\n${authority.certificate}` });
   }
 
   return (host) =>
-    leaves.get(host, async () => ({ value: await issue(host), freshUntil: systemClock() + DAY * 1000 }));
+    leaves.get(host, async () => ({ value: issue(host), freshUntil: systemClock() + DAY * 1000 }));
+}
+
+function alternativeNameExtension(host: string): Buffer {
+  const name = isIP(host)
+    ? encode(FIELD_TAG.ipAddress, Buffer.from(ipaddr.parse(host).toByteArray()))
+    : encode(FIELD_TAG.dnsName, Buffer.from(host));
+  return sequence(SUBJECT_ALTERNATIVE_NAME, encode(TAG.octetString, sequence(name)));
 }
 
 /** The period starts a day ago, in case a client's clock is behind. */

@@ -1,5 +1,6 @@
 // Pools of connections to sites, direct or through a proxy.
 import { isIP, type Socket } from "node:net";
+import { createSecureContext } from "node:tls";
 import { Agent, buildConnector, type Dispatcher } from "undici";
 import { type ChooseProxy, type EgressProxy, portOf } from "./egress.ts";
 import { BOTSEAL_PROXY_HEADER, parseRefusalHeaders, PROXY_INSTANCE_ID } from "./proxy-protocol.ts";
@@ -44,7 +45,8 @@ export function createConnections({
   proxyResolvesDns,
   closeSignal,
 }: ConnectionSettings): Connections {
-  const startTls = buildConnector({});
+  // Node would otherwise make a TLS context for every connection.
+  const startTls = buildConnector({ secureContext: createSecureContext() });
   /** Has an entry for each proxy that has answered a CONNECT. */
   const isBotsealByOrigin = new Map<string, boolean>();
   const isBotsealProxy = (proxy: EgressProxy): boolean =>
