@@ -19,6 +19,7 @@ const LABELS = {
   proofs: "Owners' proofs",
   robotsCopies: "Copies of robots.txt",
   requests: "Requests on record",
+  dailyTotals: "Daily totals of those",
 };
 
 export function databaseCommand(): Command {
@@ -51,7 +52,7 @@ export function databaseCommand(): Command {
         "print the exclusions and owners' settings, as JSON Lines",
         "botseal database export > botseal-export.jsonl",
       )
-        .option("--record", "add the record of requests")
+        .option("--record", "add the record of requests, and its daily totals")
         .action(printExport),
     )
     .addCommand(

@@ -15,6 +15,7 @@ const MAX_CALLER_LENGTH = 200;
 export interface RecordKey {
   id: number;
   time: number;
+  host_key: string;
 }
 
 export type Write =
@@ -52,7 +53,7 @@ const insertRecords = rowStatement(
   (session, values) => session.sql`
     insert into botseal_requests (time, host_key, kind, method, url, caller, override)
     select ${session.engine.now}, request.* from (values ${values}) as request where ${isSameDatabase(session)}
-    returning id, time`,
+    returning id, time, host_key`,
 );
 
 const saveOutcomes = rowStatement(
@@ -68,14 +69,23 @@ const deleteRecords = rowStatement(
   ({ sql }, values) => sql`delete from botseal_requests where (id, time) in (values ${values})`,
 );
 
+// The triggers lock a host's totals, once for each statement. Two batches would deadlock if they did so in opposite orders.
+const lockHosts = rowStatement(
+  ({ sql }, values) => sql`
+    select pg_advisory_xact_lock(hashtext('botseal totals'), hash)
+    from (select distinct hashtext(column1) as hash from (values ${values}) as host order by 1) as sorted`,
+);
+
 /** `name` is the database's name in error messages. */
 export async function writeBatch(name: string, session: Session, writes: Write[]): Promise<WrittenBatch> {
   const writesOfKind = <Kind extends Write["kind"]>(kind: Kind): WriteOfKind<Kind>[] =>
     writes.filter((write): write is WriteOfKind<Kind> => write.kind === kind);
   const [records, changes] = [writesOfKind("record"), writesOfKind("pace")];
-  // The last round trip returns the metadata first, and then the keys of any new records.
+  const locks = hostLocks(session, writes);
+  // The last round trip returns the metadata first, and after the locks the keys of any new records.
   const statements = [
     selectMetadata(session, []),
+    ...locks,
     ...recordStatements(session, records, writesOfKind("outcome"), writesOfKind("delete")),
   ];
   const metadataFromRows = ([rows]: RowSets): DatabaseMetadata =>
@@ -94,10 +104,20 @@ export async function writeBatch(name: string, session: Session, writes: Write[]
   const metadata = metadataFromRows(rows);
   if (records.length > 0) {
     // Ids are assigned in the order of the values, but the rows may be returned in any order.
-    const keys = (rows[1] as RecordKey[]).sort((one, other) => one.id - other.id);
+    const keys = (rows[1 + locks.length] as RecordKey[]).sort((one, other) => one.id - other.id);
     records.forEach((write, index) => results.set(write, keys[index]));
   }
   return { results, metadata };
+}
+
+/** SQLite needs none, since it has one writer at a time. */
+function hostLocks(session: Session, writes: Write[]): CompiledQuery[] {
+  if (session.engine.name === "sqlite") return [];
+  const hosts = writes.flatMap((write) => {
+    if (write.kind === "pace") return [];
+    return [[write.kind === "record" ? hostKey(hostOf(write.request.url)) : write.key.host_key]];
+  });
+  return hosts.length > 0 ? [lockHosts(session, hosts)] : [];
 }
 
 const truncateKey = (key: string): string => key.slice(0, MAX_KEY_LENGTH);

@@ -10,6 +10,7 @@ export type RowSets = unknown[][];
 
 /** Everything that differs between SQLite and PostgreSQL. */
 export interface Engine {
+  name: "sqlite" | "postgres";
   dialect: Dialect;
   /** The database's time in milliseconds. All shared state uses it, because workers' clocks differ. */
   now: RawBuilder<number>;

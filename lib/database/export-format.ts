@@ -50,6 +50,16 @@ export const exportLineSchema = z.discriminatedUnion("type", [
     callerId: text.nullable(),
     override: z.boolean(),
   }),
+  z.strictObject({
+    type: z.literal("total"),
+    host: text,
+    date: z.iso.date(),
+    callerId: text.nullable(),
+    kind: z.enum(["sent", "signed"]),
+    status: count.max(999).nullable(),
+    requests: count,
+    bytes: count,
+  }),
   // Without an end marker, a file that is truncated at a line break would look complete.
   z.strictObject({ type: z.literal("end") }),
 ]);

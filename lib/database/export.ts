@@ -3,6 +3,8 @@ import type { Session } from "./connection.ts";
 import type { Database } from "./database.ts";
 import { EXPORT_FORMAT, type ExportLine } from "./export-format.ts";
 import { readRequests } from "./history.ts";
+import { hostFromKey, type Tables } from "./schema.ts";
+import { dateOf, readTotals } from "./totals.ts";
 
 const toIsoTime = (time: number): string => new Date(time).toISOString();
 
@@ -15,6 +17,7 @@ export async function* exportDatabase(
   if (includeRequests) {
     for await (const page of readRequests(database, { from: 0, to: Number.MAX_SAFE_INTEGER }))
       yield page.map(({ host, request }) => ({ type: "request", ...request, host }));
+    for await (const page of readTotals(database)) yield page.map(totalLine);
   }
   // Rejects if the database was replaced meanwhile, so that an incomplete export gets no end marker.
   await database.metadata();
@@ -54,6 +57,28 @@ async function readSettings({ db, sql, engine }: Session): Promise<ExportLine[]>
     ...proofs.map((row): ExportLine => ({ type: "proof", ...row, time: toIsoTime(row.time) })),
     ...paces.map(({ key, state }) => paceLine(key, JSON.parse(state))),
   ];
+}
+
+function totalLine({
+  host_key: key,
+  day,
+  caller,
+  kind,
+  status,
+  requests,
+  bytes,
+}: Tables["botseal_totals"]): ExportLine {
+  const [host, date] = [hostFromKey(key), dateOf(day)];
+  return {
+    type: "total",
+    host,
+    date,
+    callerId: caller || null,
+    kind,
+    status: status || null,
+    requests,
+    bytes,
+  };
 }
 
 function paceLine(key: string, { last, pausedUntil, keepUntil }: PaceState): ExportLine {

@@ -156,7 +156,9 @@ async function* pageRequestRows(
 }
 
 /** Two requests can be identical, so each recorded request cancels only one of the export's. */
-async function addRequests({ db }: Session, rows: RequestRow[]): Promise<number> {
+async function addRequests({ db, sql, engine }: Session, rows: RequestRow[]): Promise<number> {
+  // Crawlers lock the totals in an order of their own, and would deadlock with this.
+  if (engine.name === "postgres") await sql`lock table botseal_totals in exclusive mode`.execute(db);
   const keyOf = (row: Pick<RequestRow, "time" | "kind" | "method" | "url" | "caller">): string =>
     JSON.stringify([row.time, row.kind, row.method, row.url, row.caller]);
   const recorded = await db

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Connection } from "./connection.ts";
+import { createTotals } from "./create-totals.ts";
 
 /** `token` is the name of the bot that runs the migration. */
 export type Migration = (connection: Connection, token: string) => Promise<void>;
@@ -86,7 +87,8 @@ async function createTables({ db, engine: { types } }: Connection): Promise<void
   await db.schema.createIndex("botseal_requests_by_time").on("botseal_requests").column("time").execute();
 }
 
-async function toFormat2({ db, engine }: Connection, token: string): Promise<void> {
+async function toFormat2(connection: Connection, token: string): Promise<void> {
+  const { db, engine } = connection;
   await db.schema
     .createTable("botseal_identity")
     .addColumn("id", "text", (column) => column.primaryKey())
@@ -100,4 +102,5 @@ async function toFormat2({ db, engine }: Connection, token: string): Promise<voi
     .alterTable("botseal_requests")
     .addColumn("complete", "integer", (column) => column.notNull().defaultTo(0))
     .execute();
+  await createTotals(connection);
 }

@@ -57,6 +57,7 @@ export async function postgresEngine(url: string, { sql, PostgresDialect }: Kyse
   }
 
   return {
+    name: "postgres",
     dialect: new PostgresDialect({ pool: pool as unknown as PostgresPool }),
     now: sql`cast(extract(epoch from clock_timestamp()) * 1000 as bigint)`,
     types: { id: "bigserial", bytes: "bytea", sortedText: sql`text collate "C"` },

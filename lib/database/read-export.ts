@@ -10,7 +10,7 @@ import { fileError } from "../adapters/node/files.ts";
 import { EXPORT_FORMAT, exportLineSchema, type ExportLine, type ExportLineOf } from "./export-format.ts";
 
 export interface ParsedExport {
-  /** Every line but the requests. */
+  /** Every line but the requests and their totals. The database sums the requests that it is given. */
   settings: ExportLine[];
   /** Yields the requests a page at a time from a temporary file, since they may not fit in memory. */
   requests(): AsyncGenerator<ExportLineOf<"request">[]>;
@@ -28,7 +28,7 @@ export async function withParsedExport<Result>(
 
   async function* requestTexts(): AsyncGenerator<string> {
     for await (const lines of parseLines(decodeUtf8(input, name), name)) {
-      settings.push(...lines.filter(({ type }) => type !== "request"));
+      settings.push(...lines.filter(({ type }) => type !== "request" && type !== "total"));
       yield lines.map((line) => (line.type === "request" ? `${JSON.stringify(line)}\n` : "")).join("");
     }
   }

@@ -6,7 +6,10 @@ import type { Tables } from "./schema.ts";
  */
 const IDS_PER_COUNT_QUERY = 1_000_000;
 
-export type RowCounts = Record<"exclusions" | "delays" | "proofs" | "robotsCopies" | "requests", number>;
+export type RowCounts = Record<
+  "exclusions" | "delays" | "proofs" | "robotsCopies" | "requests" | "dailyTotals",
+  number
+>;
 
 export function countRows(database: Database): Promise<RowCounts> {
   return database.read(async ({ db, sql }) => {
@@ -32,6 +35,7 @@ export function countRows(database: Database): Promise<RowCounts> {
       proofs: await count("botseal_proofs"),
       robotsCopies: await count("botseal_robots"),
       requests,
+      dailyTotals: await count("botseal_totals"),
     };
   });
 }

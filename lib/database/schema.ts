@@ -54,6 +54,21 @@ export interface Tables {
     caller: string | null;
     override: 0 | 1;
   };
+  /** The sums of `botseal_requests`. Only its triggers write here. */
+  botseal_totals: {
+    host_key: string;
+    /** Whole UTC days since the epoch. */
+    day: number;
+    /** Empty for none. */
+    caller: string;
+    kind: "sent" | "signed";
+    /** 0 for none. */
+    status: number;
+    requests: number;
+    bytes: number;
+    /** None of these requests took more milliseconds. It tells a search by time how far to look back. */
+    longest: number;
+  };
 }
 
 /** PostgreSQL cannot index very long values. No real host name comes near this. */

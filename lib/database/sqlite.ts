@@ -40,6 +40,7 @@ export async function sqliteEngine(
     queries.map((query) => database.prepare(query.sql).all(query.parameters));
 
   return {
+    name: "sqlite",
     dialect: new SqliteDialect({ database }),
     now: sql`cast(round(unixepoch('subsec') * 1000) as integer)`,
     types: { id: "integer", bytes: "blob", sortedText: "text" },

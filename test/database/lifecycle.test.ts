@@ -172,6 +172,10 @@ describeDatabases("on %s", (engine) => {
         { type: "request", url: "http://shop.localhost:48080/page", callerId: "team-7" },
         { type: "request", url: "http://shop.localhost:48080/busy", status: 429 },
         { type: "request", url: "https://news.test/story", kind: "signed" },
+        { type: "total", host: "shop.localhost", callerId: null, status: 200, requests: 1, bytes: 33 },
+        { type: "total", host: "shop.localhost", callerId: null, status: 429, requests: 1 },
+        { type: "total", host: "shop.localhost", callerId: "team-7", status: 200, requests: 1 },
+        { type: "total", host: "news.test", kind: "signed", status: null, requests: 1, bytes: 0 },
         { type: "end" },
       ]);
       const pace = await bot.open().read(({ db }) => db.selectFrom("botseal_pace").select("state").execute());

@@ -97,6 +97,41 @@ export async function historyOf(database, host) {
   return requests;
 }
 
+const inKeyOrder = (totals) =>
+  [...totals].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, total]) => total);
+
+export async function totalsOf(database) {
+  const key = ["host_key", "day", "caller", "kind", "status"];
+  const rows = await database.read(({ db }) =>
+    db
+      .selectFrom("botseal_totals")
+      .select([...key, "requests", "bytes"])
+      .execute(),
+  );
+  return inKeyOrder(rows.map((row) => [key.map((column) => row[column]).join(), { ...row }]));
+}
+
+/** What `totalsOf` must give, summed here from the record. */
+export async function sumsOfRecord(database) {
+  const sums = new Map();
+  for (const row of await database.read(({ db }) =>
+    db.selectFrom("botseal_requests").selectAll().execute(),
+  )) {
+    const day = Math.floor(row.time / 86_400_000);
+    const key = {
+      host_key: row.host_key,
+      day,
+      caller: row.caller ?? "",
+      kind: row.kind,
+      status: row.status ?? 0,
+    };
+    const name = Object.values(key).join();
+    const { requests = 0, bytes = 0 } = sums.get(name) ?? {};
+    sums.set(name, { ...key, requests: requests + 1, bytes: bytes + (row.bytes ?? 0) });
+  }
+  return inKeyOrder(sums);
+}
+
 /** Variables for a process whose clock can be set, as with "+31d". Its monotonic clock is left alone. */
 export function settableClock(offset = "+0") {
   need("faketime");
