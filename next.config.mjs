@@ -1,23 +1,11 @@
 import { basename, dirname } from "node:path";
 import createMDX from "@next/mdx";
 import { readBotFile } from "#lib/adapters/node/bot/bot-file";
+import { COMMON_HEADERS, DOCUMENT_HEADERS } from "#lib/site/services/headers";
 
 const { basePath } = (await readBotFile()).site;
 // In an operator's site, this project is assembled in .site, beside node_modules.
 const root = basename(import.meta.dirname) === ".site" ? dirname(import.meta.dirname) : import.meta.dirname;
-
-const commonHeaders = {
-  "Strict-Transport-Security": "max-age=31536000",
-  "X-Content-Type-Options": "nosniff",
-};
-
-// The key directory omits these, because verifiers do not use them and it is the busiest route.
-const documentHeaders = {
-  "Cross-Origin-Opener-Policy": "same-origin",
-  "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
-  "Referrer-Policy": "same-origin",
-  "X-Frame-Options": "DENY",
-};
 
 const headerRule = (source, headers) => ({
   source,
@@ -29,7 +17,7 @@ const config = {
   output: process.env.BOTSEAL_STANDALONE ? "standalone" : undefined,
   // Otherwise the proxy would see 127.0.0.1 as localhost, and Next.js would treat its rewrites as external.
   skipProxyUrlNormalize: true,
-  // One cached render serves both browsers and bots, so its title must always be in <head>.
+  // Otherwise a page's title would be streamed after its <head>, and need JavaScript.
   htmlLimitedBots: /./,
   // At startup, the first loads a native library and the second looks for one, so neither is bundled.
   serverExternalPackages: ["@photostructure/sqlite", "pg"],
@@ -53,9 +41,15 @@ const config = {
     // Without JavaScript, a form posts its last report back along with its fields.
     serverActions: { bodySizeLimit: "4mb" },
   },
+  // The proxy skips the text pages, so their base path comes off here. Their routes check the whole path.
+  rewrites: async () =>
+    ["verify", "guide/signatures", "guide/crawlers"].map((page) => ({
+      source: `/:prefix+/:language/${page}`,
+      destination: `/:language/${page}`,
+    })),
   headers: async () => [
-    headerRule("/:path*", commonHeaders),
-    headerRule("/((?!\\.well-known/).*)", documentHeaders),
+    headerRule("/:path*", COMMON_HEADERS),
+    headerRule("/((?!\\.well-known/).*)", DOCUMENT_HEADERS),
   ],
 };
 

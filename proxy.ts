@@ -1,37 +1,28 @@
 import { type NextRequest, NextResponse } from "next/server";
-import { LANGUAGE_FIELD } from "./app/_site/form.ts";
 import { LANGUAGE_HEADER } from "./app/_site/language.ts";
-import { getCachedPage } from "./app/_site/page-cache.ts";
-import { route } from "./app/_site/routing.ts";
+import { contentSecurityPolicy } from "./app/_site/policy.ts";
+import { REDIRECT_HEADERS, routeRequest } from "./app/_site/routing.ts";
 import { services } from "./app/_site/services.ts";
 import { waitForRenderSlot } from "./app/_site/render-queue.ts";
 
-// On the key directory, a proxy would cost a third of the throughput. It would also buffer the API's request bodies.
+// On the key directory and the text pages, a proxy would cost a third of the throughput. It would also buffer the
+// API's request bodies.
 export const config = {
-  matcher: "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|api/inspect$).*)",
+  matcher:
+    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|api/inspect$|.+/(?:verify|guide/signatures|guide/crawlers)$).*)",
 };
-
-const PAGE_HEADERS = { "content-type": "text/html; charset=utf-8", "cache-control": "private, no-store" };
 
 /** Sends each request to its page, with its language, and a Content-Security-Policy with a fresh nonce. */
 export async function proxy(request: NextRequest): Promise<NextResponse> {
   // Next.js makes a destination relative only if it has this URL's origin. nextUrl would change 127.0.0.1 to localhost.
   const url = new URL(request.url);
   const { site } = (await services()).bot.identity;
-  const routing = route(url.pathname, request.headers, site, url.searchParams.get(LANGUAGE_FIELD));
-  if (routing.action === "redirect") {
-    // Many CDNs ignore Vary.
-    const headers = { vary: "Accept-Language", "cache-control": "private, no-cache" };
-    return NextResponse.redirect(new URL(routing.path + url.search, url), { headers });
-  }
+  const routing = routeRequest(request, site);
+  if (routing.action === "redirect")
+    return NextResponse.redirect(new URL(routing.location, url), { headers: REDIRECT_HEADERS });
 
   await waitForRenderSlot();
-  const nonce = crypto.randomUUID();
-  const policy = contentSecurityPolicy(nonce);
-  const cachedPage = await getCachedPage(request, routing.path, nonce);
-  if (cachedPage)
-    return new NextResponse(cachedPage, { headers: { ...PAGE_HEADERS, "content-security-policy": policy } });
-
+  const policy = noncePolicy(crypto.randomUUID());
   const headers = new Headers(request.headers);
   headers.set(LANGUAGE_HEADER, routing.language);
   headers.set("content-security-policy", policy);
@@ -50,15 +41,10 @@ function restoreFormHost(headers: Headers): void {
   if (origin && headers.get("sec-fetch-site") === "same-origin") headers.set("x-forwarded-host", origin.host);
 }
 
-function contentSecurityPolicy(nonce: string): string {
+function noncePolicy(nonce: string): string {
   const development = process.env.NODE_ENV === "development";
-  return [
-    "default-src 'self'",
-    `script-src 'nonce-${nonce}' 'strict-dynamic'${development ? " 'unsafe-eval'" : ""}`,
-    `style-src 'self'${development ? " 'unsafe-inline'" : ""}`,
-    "object-src 'none'",
-    "base-uri 'none'",
-    "form-action 'self'",
-    "frame-ancestors 'none'",
-  ].join("; ");
+  return contentSecurityPolicy(
+    `'nonce-${nonce}' 'strict-dynamic'${development ? " 'unsafe-eval'" : ""}`,
+    `'self'${development ? " 'unsafe-inline'" : ""}`,
+  );
 }

@@ -1,45 +1,38 @@
 import type { ReactNode } from "react";
 import { contactUrl } from "#lib/bot/file/names";
 import type { FooterLink, SiteSettings } from "#lib/bot/file/types";
-import { languageName, bestAvailableLanguage, SHIPPED_LANGUAGES } from "#lib/locales/language";
+import { bestAvailableLanguage, SHIPPED_LANGUAGES } from "#lib/locales/language";
 import { CARD_PATH, DIRECTORY_PATH } from "#lib/protocol/constants";
-import { type PageContext, pagePath } from "../_site/pages.ts";
-import { type Page, PAGES } from "../_site/routing.ts";
+import { markdownPath, offeredPages, type PageContext, pagePath } from "../_site/pages.ts";
+import type { Page } from "../_site/routing.ts";
 import { LanguageSwitch } from "./language-switch.tsx";
 
 interface FrameProps {
   context: PageContext;
-  page?: Page;
+  page?: Page | undefined;
+  /** The id of the page's form. A language switch keeps its input. */
+  form?: string | undefined;
   children?: ReactNode;
 }
 
-export function Frame({ context, page, children }: FrameProps): ReactNode {
+export function Frame({ context, page, form, children }: FrameProps): ReactNode {
+  const { language, identity, words } = context;
   return (
     <>
       <a className="skip" href="#main">
-        {context.words.site.skip}
+        {words.site.skip}
       </a>
-      <Header context={context} page={page} />
-      <main id="main">{children}</main>
-      <Footer context={context} page={page} />
-    </>
-  );
-}
-
-function Header({ context: { language, identity, words }, page }: FrameProps): ReactNode {
-  const choices = identity.site.languages.map((each) => ({
-    language: each,
-    name: languageName(each),
-    href: pagePath(identity, each, page ?? "verify"),
-  }));
-  return (
-    <header>
-      <a className="brand" href={pagePath(identity, language, "verify")}>
-        <Logo site={identity.site} />
-        <span>{identity.token}</span>
-      </a>
+      <header>
+        <a className="brand" href={pagePath(identity, language, "verify")}>
+          <Logo site={identity.site} />
+          <span>{identity.token}</span>
+        </a>
+        {identity.site.languages.length > 1 && (
+          <LanguageSwitch context={context} page={page ?? "verify"} form={form} />
+        )}
+      </header>
       <nav className="menu" aria-label={words.site.menu}>
-        {PAGES.map((each) => (
+        {offeredPages(context).map((each) => (
           <a
             key={each}
             href={pagePath(identity, language, each)}
@@ -49,10 +42,9 @@ function Header({ context: { language, identity, words }, page }: FrameProps): R
           </a>
         ))}
       </nav>
-      {choices.length > 1 && (
-        <LanguageSwitch label={words.site.languages} current={language} choices={choices} />
-      )}
-    </header>
+      <main id="main">{children}</main>
+      <Footer context={context} page={page} />
+    </>
   );
 }
 
@@ -75,7 +67,7 @@ function Footer({ context, page }: FrameProps): ReactNode {
       ))}
       <a href={DIRECTORY_PATH}>{footer.directory}</a>
       <a href={identity.site.basePath + CARD_PATH}>{footer.card}</a>
-      {page === "verify" && <a href="verify.md">{footer.markdown}</a>}
+      {page === "verify" && <a href={markdownPath(context)}>{footer.markdown}</a>}
       {isModelTranslated && <span>{footer.translation}</span>}
     </footer>
   );

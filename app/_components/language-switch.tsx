@@ -1,83 +1,58 @@
-"use client";
+import type { ReactNode } from "react";
+import { languageName } from "#lib/locales/language";
+import { formElementId, REDISPLAY_BUTTON } from "../_site/form.ts";
+import { pagePath, type PageProps } from "../_site/pages.ts";
+import { LANGUAGE_FIELD, type Page } from "../_site/routing.ts";
 
-import { createContext, type ReactNode, use, useSyncExternalStore } from "react";
-import { formElementId, REDISPLAY_BUTTON, LANGUAGE_FIELD } from "../_site/form.ts";
-
-export interface LanguageChoice {
-  language: string;
-  /** The language's name, written in that language. */
-  name: string;
-  /** The URL of the current page in that language. */
-  href: string;
+interface LanguageSwitchProps extends PageProps {
+  page: Page;
+  /** The id of the page's form. */
+  form: string | undefined;
 }
 
-interface LanguageSwitchProps {
-  label: string;
-  current: string;
-  choices: LanguageChoice[];
-}
-
-const PageFormId = createContext<string | undefined>(undefined);
-
-/** Passes the id of the page's form to the language switch, which is in the header. */
-export function PageFormProvider({
-  id,
-  children,
-}: {
-  id: string | undefined;
-  children: ReactNode;
-}): ReactNode {
-  return <PageFormId value={id && formElementId(id)}>{children}</PageFormId>;
-}
-
-function onHashChange(notify: () => void): () => void {
-  addEventListener("hashchange", notify);
-  return () => removeEventListener("hashchange", notify);
-}
-
-export function LanguageSwitch({ label, current, choices }: LanguageSwitchProps): ReactNode {
-  const form = use(PageFormId);
-  const section = useSyncExternalStore(
-    onHashChange,
-    () => location.hash,
-    () => undefined,
-  );
-  // Without JavaScript, only submitting the form can carry its input to the other language's page.
-  const submitsForm = form !== undefined && section === undefined;
+/** With JavaScript, page-script.ts adds the reader's section to the links. Without it, buttons may replace them. */
+export function LanguageSwitch({ context, page, form }: LanguageSwitchProps): ReactNode {
+  const { identity, words } = context;
+  const choices = identity.site.languages.map((language) => ({
+    language,
+    href: pagePath(identity, language, page),
+    label: {
+      lang: language,
+      "aria-current": language === context.language,
+      children: languageName(language),
+    },
+  }));
   return (
-    <nav className="languages" aria-label={label}>
-      {/* Enter in a field presses the form's first button, which must not be a language. */}
-      {submitsForm && <input type="submit" form={form} hidden />}
-      {choices.map(({ language, name, href }) => {
-        const commonProps = { lang: language, "aria-current": language === current, children: name };
-        return submitsForm ? (
-          <button
-            key={language}
-            {...commonProps}
-            form={form}
-            formAction={href}
-            formNoValidate
-            name={REDISPLAY_BUTTON}
-          />
-        ) : (
-          <a key={language} {...commonProps} href={href + (section ?? "")} hrefLang={language} />
-        );
-      })}
-      {/* Without JavaScript, a link cannot keep the URL's fragment, but a form with no action does. */}
-      {form === undefined && section === undefined && (
-        <form>
-          {choices.map(({ language, name }) => (
+    <nav className="languages" aria-label={words.site.languages}>
+      {choices.map(({ language, href, label }) => (
+        <a key={language} {...label} href={href} hrefLang={language} />
+      ))}
+      {/* Only submitting the form can carry its input to the other language's page. */}
+      {form !== undefined && (
+        <noscript>
+          {/* Enter in a field presses the form's first button, which must not be a language. */}
+          <input type="submit" form={formElementId(form)} hidden />
+          {choices.map(({ language, href, label }) => (
             <button
               key={language}
-              name={LANGUAGE_FIELD}
-              value={language}
-              lang={language}
-              aria-current={language === current}
-            >
-              {name}
-            </button>
+              {...label}
+              form={formElementId(form)}
+              formAction={href}
+              formNoValidate
+              name={REDISPLAY_BUTTON}
+            />
           ))}
-        </form>
+        </noscript>
+      )}
+      {/* A link cannot keep the URL's fragment, but a form with no action does. It needs a server's redirect. */}
+      {form === undefined && context.hasTools && (
+        <noscript>
+          <form>
+            {choices.map(({ language, label }) => (
+              <button key={language} {...label} name={LANGUAGE_FIELD} value={language} />
+            ))}
+          </form>
+        </noscript>
       )}
     </nav>
   );

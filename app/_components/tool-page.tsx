@@ -2,7 +2,6 @@ import type { ReactNode } from "react";
 import type { PageContext } from "../_site/pages.ts";
 import type { Page } from "../_site/routing.ts";
 import { Frame } from "./frame.tsx";
-import { PageFormProvider } from "./language-switch.tsx";
 
 export function ToolPage({
   context,
@@ -18,14 +17,12 @@ export function ToolPage({
 }): ReactNode {
   const { title, description } = context.words.site.pages[page];
   return (
-    <PageFormProvider id={form}>
-      <Frame context={context} page={page}>
-        <article>
-          <h1>{title}</h1>
-          <p>{description}</p>
-          {children}
-        </article>
-      </Frame>
-    </PageFormProvider>
+    <Frame context={context} page={page} form={form}>
+      <article>
+        <h1>{title}</h1>
+        <p>{description}</p>
+        {children}
+      </article>
+    </Frame>
   );
 }

@@ -18,9 +18,6 @@ export type FormAction = (state: FormState, form: FormData) => Promise<FormState
 /** The name of a button that submits a form only to show it again in another language. */
 export const REDISPLAY_BUTTON = "keep-only";
 
-/** The query parameter for the language that the reader chose. It overrides the language in the path. */
-export const LANGUAGE_FIELD = "language";
-
 /** Far more than any tool takes, and less than the server's limit in next.config.mjs. */
 export const MAX_FORM_BYTES = 2 * 1024 * 1024;
 

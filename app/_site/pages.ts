@@ -4,7 +4,7 @@ import type { BotIdentity } from "#lib/bot/file/types";
 import type { Words } from "#lib/locales/words";
 import { getWords } from "./content.ts";
 import { LANGUAGE_HEADER } from "./language.ts";
-import type { Page } from "./routing.ts";
+import { type Page, PAGES, TEXT_PAGES } from "./routing.ts";
 import { services } from "./services.ts";
 
 export interface PageContext {
@@ -13,6 +13,10 @@ export interface PageContext {
   identity: BotIdentity;
   /** False in an export, which lacks the pages that need a server. */
   hasTools: boolean;
+}
+
+export interface PageProps {
+  context: PageContext;
 }
 
 export async function contextFor(language: string): Promise<PageContext> {
@@ -30,6 +34,18 @@ export function pagePath({ site }: BotIdentity, language: string, page: Page): s
   return `${site.basePath}/${language}/${page}`;
 }
 
+export function markdownPath({ identity, language }: PageContext): string {
+  return `${pagePath(identity, language, "verify")}.md`;
+}
+
+export function offeredPages({ hasTools }: Pick<PageContext, "hasTools">): readonly Page[] {
+  return hasTools ? PAGES : TEXT_PAGES;
+}
+
+export function pageTitle({ identity, words }: PageContext, page: Page): string {
+  return `${identity.token}: ${words.site.pages[page].title}`;
+}
+
 export function pageUrl(identity: BotIdentity, language: string, page: Page): string {
   return identity.origin + pagePath(identity, language, page);
 }
@@ -42,12 +58,12 @@ export function pageUrlsByLanguage(identity: BotIdentity, page: Page): Record<st
 
 export function metadataGenerator(page: Page): () => Promise<Metadata> {
   return async () => {
-    const { language, identity, words } = await pageContext();
-    const { title, description } = words.site.pages[page];
+    const context = await pageContext();
+    const { language, identity, words } = context;
     const languages = pageUrlsByLanguage(identity, page);
     return {
-      title: `${identity.token}: ${title}`,
-      description,
+      title: pageTitle(context, page),
+      description: words.site.pages[page].description,
       alternates: { canonical: languages[language], languages },
     };
   };

@@ -1,5 +1,5 @@
 import type { SiteSettings } from "#lib/bot/file/types";
-import { nearestLanguage } from "#lib/locales/language";
+import { isKnownLanguage, nearestLanguage } from "#lib/locales/language";
 import { preferredLanguage } from "./language.ts";
 
 /** Each page's path after the language, in the order of the menu. */
@@ -14,6 +14,15 @@ export const PAGES = [
 ] as const;
 export type Page = (typeof PAGES)[number];
 
+/** The pages that need no server. */
+export const TEXT_PAGES: readonly Page[] = ["verify", "guide/signatures", "guide/crawlers"];
+
+/** The query parameter for the language that the reader chose. It overrides the language in the path. */
+export const LANGUAGE_FIELD = "language";
+
+/** A redirect may depend on Accept-Language, and many CDNs ignore Vary. */
+export const REDIRECT_HEADERS = { vary: "Accept-Language", "cache-control": "private, no-cache" };
+
 /** Everything under app/[language]. */
 const TRANSLATED_PATHS: readonly string[] = [...PAGES, "verify.md", "my-site/change"];
 
@@ -24,21 +33,17 @@ const API_PATHS = ["/api/inspect", "/api/my-site"];
 const NOT_FOUND_PATH = "/not-found";
 
 export type Routing =
-  | { action: "redirect"; path: string }
+  | { action: "redirect"; location: string }
   /** Next.js serves a route, a public file or a 404 at this path, which has no base path. */
   | { action: "serve"; path: string; language: string };
 
-/** Decides whether to serve a path or redirect it. `queryLanguage` is the language named in the query string. */
-export function route(
-  requested: string,
-  headers: Headers,
-  { languages, basePath }: SiteSettings,
-  queryLanguage: string | null = null,
-): Routing {
+/** Decides whether to serve a request or redirect it. */
+export function routeRequest({ url, headers }: Request, { languages, basePath }: SiteSettings): Routing {
+  const { pathname: requested, search, searchParams } = new URL(url);
   const preferred = (): string => preferredLanguage(headers, languages);
   const redirect = (language: string, page: string): Routing => ({
     action: "redirect",
-    path: `${basePath}/${language}/${page}`,
+    location: `${basePath}/${language}/${page}${search}`,
   });
   if (!`${requested}/`.startsWith(`${basePath}/`))
     return { action: "serve", path: NOT_FOUND_PATH, language: preferred() };
@@ -50,10 +55,12 @@ export function route(
 
   const [, first = "", ...rest] = path.split("/");
   const requestedLanguage =
-    languages.find((language) => language === queryLanguage) ?? nearestLanguage(first, languages);
+    languages.find((language) => language === searchParams.get(LANGUAGE_FIELD)) ??
+    nearestLanguage(first, languages);
   const page = translatedPath(rest.join("/"));
   if (requestedLanguage && page && path !== `/${requestedLanguage}/${page}`)
     return redirect(requestedLanguage, page);
+  if (!requestedLanguage && page && isKnownLanguage(first)) return redirect(preferred(), page);
 
   // Next.js would treat any first segment as a language, and it fails on an escape that it cannot decode.
   const isUnknown = (!requestedLanguage && page !== undefined && rest.length > 0) || hasBadEscape(path);

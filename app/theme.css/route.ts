@@ -1,14 +1,9 @@
-import { accentShades } from "#lib/site/services/colour";
 import { services } from "../_site/services.ts";
+import { themeStyle } from "../_site/theme.ts";
 
-/** The operator's colour. It is a file because the pages' Content-Security-Policy allows no inline style. */
+/** For the tools' pages, whose Content-Security-Policy allows no inline style. */
 export async function GET(): Promise<Response> {
-  const { color } = (await services()).bot.identity.site;
-  const shades = color && accentShades(color);
-  const css = shades
-    ? `html:root { --accent: ${shades.light}; }\n@media (prefers-color-scheme: dark) { html:root { --accent: ${shades.dark}; } }\n`
-    : "";
-  return new Response(css, {
+  return new Response(themeStyle((await services()).bot.identity.site), {
     headers: { "content-type": "text/css; charset=utf-8", "cache-control": "no-cache" },
   });
 }

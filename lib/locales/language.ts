@@ -8,6 +8,13 @@ export function canonicalLanguageTag(text: string): string | undefined {
     : undefined;
 }
 
+/** Whether `text` names a real language. Any word of two or three letters has the form of a tag. */
+export function isKnownLanguage(text: string): boolean {
+  const [language] = canonicalLanguageTag(text)?.split("-") ?? [];
+  const names = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+  return language !== undefined && names.of(language) !== undefined;
+}
+
 /** The served language that best matches `tag`: zh-TW matches zh-Hant. The script matters more than the region. */
 export function nearestLanguage(tag: string, served: readonly string[]): string | undefined {
   const exact = served.find((language) => language.toLowerCase() === tag.toLowerCase());

@@ -1,12 +1,13 @@
 // @module-tag site
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it } from "vitest";
 import { botFolder, DIRECTORY_PATH } from "../support/bots.ts";
 import { rotateAt } from "../support/key-history.ts";
 import { botseal, ROOT, run } from "../support/processes.ts";
 import { rawRequest } from "../support/servers.ts";
-import { FULL_BOT, START_SITE_ARGS, startSite } from "../support/site.ts";
+import { FULL_BOT, START_SITE_ARGS, startSite, unlistedScripts } from "../support/site.ts";
 
 let plain, full;
 beforeAll(async () => {
@@ -100,13 +101,29 @@ it("has a robots.txt that leads to a sitemap of pages that exist", async () => {
   for (const page of pages) expect((await fetch(page)).status).toBe(200);
 });
 
-it("sends security headers, and lets no cache keep a page", async () => {
-  const { headers } = await rawRequest(`${plain.origin}/en/verify`);
-  expect(headers).toMatchObject({ "x-content-type-options": "nosniff", "x-frame-options": "DENY" });
-  expect(headers["cache-control"]).toContain("no-store");
-  expect(headers["content-security-policy"]).toMatch(/script-src 'nonce-[^']+' 'strict-dynamic';/);
-  expect(headers["content-security-policy"]).not.toContain("unsafe");
-});
+it.each(["verify", "guide/signatures", "guide/crawlers"])(
+  "serves %s as one light file that may be cached briefly, with one script that its policy lists",
+  async (page) => {
+    const url = `${full.origin}/zh-Hans/${page}`;
+    const { headers, body } = await rawRequest(url, { headers: { "accept-encoding": "gzip;q=0" } });
+    expect(headers).toMatchObject({
+      "x-content-type-options": "nosniff",
+      "x-frame-options": "DENY",
+      "cache-control": "public, max-age=300",
+      vary: expect.stringContaining("Accept-Encoding"),
+    });
+    expect(headers["content-security-policy"]).toMatch(
+      /script-src 'sha256-[^']+'; style-src 'sha256-[^']+';/,
+    );
+    expect(String(body).match(/<script[^>]*>|rel="stylesheet"/g)).toEqual(["<script>"]);
+    expect(unlistedScripts(headers, body)).toEqual([]);
+
+    const compressed = await rawRequest(url, { headers: { "accept-encoding": "gzip, br" } });
+    expect(gunzipSync(compressed.body).equals(body)).toBe(true);
+    expect(compressed.body.length).toBeLessThan(50_000);
+    expect((await rawRequest(url, { method: "HEAD" })).status).toBe(200);
+  },
+);
 
 it("serves the page as Markdown, in which the operator's text stays text", async () => {
   const markdown = await (await fetch(`${full.origin}/zh-Hans/verify.md`)).text();
@@ -116,10 +133,10 @@ it("serves the page as Markdown, in which the operator's text stays text", async
   expect(markdown).toContain("\\<script>alert(1)\\</script> It \\[reads]");
 });
 
-it("gives each view of a page a nonce of its own, which every script on it has", async () => {
+it("gives each view of a tool a nonce of its own, which every script on it has", async () => {
   const nonces = [];
   for (const query of ["", "", "?a=1"]) {
-    const { headers, body } = await rawRequest(`${plain.origin}/en/verify${query}`);
+    const { headers, body } = await rawRequest(`${plain.origin}/en/inspect${query}`);
     const [, nonce] = /'nonce-(.+?)'/.exec(headers["content-security-policy"]);
     const scripts = String(body).match(/<script[^>]*>/g);
     expect(scripts.filter((tag) => !tag.includes(`nonce="${nonce}"`))).toEqual([]);

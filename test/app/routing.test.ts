@@ -4,11 +4,11 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { memoizeAsync } from "../../app/_site/memoize-async.ts";
-import { route } from "../../app/_site/routing.ts";
+import { routeRequest } from "../../app/_site/routing.ts";
 import { DIRECTORY_PATH } from "../support/bots.ts";
 import { eventually, ROOT } from "../support/processes.ts";
 import { rawRequest, requestText, serve } from "../support/servers.ts";
-import { openBrowser, startSite } from "../support/site.ts";
+import { openBrowser, startSite, unlistedScripts } from "../support/site.ts";
 import { startNginx } from "../support/web-servers.ts";
 
 const BEHIND_TLS = {
@@ -41,10 +41,10 @@ describe.each([
     ["/%", "en"],
     ["/%ff/verify", "en"],
     ["/zh-Hant/%E4%B8", "zh-Hant"],
-    ["/fr", "en"],
-    ["/fr/verify", "en"],
+    ["/faq", "en"],
+    ["/faq/verify", "en"],
+    ["/a/en/verify", "en"],
     ["/fr/%76erify", "en"],
-    ["/fr/verify.md", "en"],
     ["/en/nothing", "en"],
     ["/zh-CN/nothing.html", "zh-Hans"],
     ["/.well-known/inspect", "en"],
@@ -56,8 +56,7 @@ describe.each([
     const { status, headers, body } = await get(path);
     expect(status).toBe(404);
     expect(String(body)).toMatch(new RegExp(`<html lang="${language}"[^]*<article><h1>`));
-    const [, nonce] = /'nonce-(.+?)'/.exec(headers["content-security-policy"]);
-    expect(String(body)).toContain(`nonce="${nonce}"`);
+    expect(unlistedScripts(headers, body)).toEqual([]);
     expect(headers["cache-control"]).toContain("no-store");
   });
 
@@ -80,6 +79,9 @@ describe.each([
     ["/zh-TW/verify.md", "", "/zh-Hant/verify.md"],
     ["/en-US/doctor", "zh", "/en/doctor"],
     ["/EN/Verify", "zh", "/en/verify"],
+    ["/fr", "", "/en/verify"],
+    ["/fr-CA/guide/crawlers", "zh", "/zh-Hans/guide/crawlers"],
+    ["/fr/verify.md", "", "/en/verify.md"],
   ])("%s with Accept-Language %j goes to %s", async (path, accepted, location) => {
     const { status, headers } = await get(path, accepted);
     expect([status, headers.location]).toEqual([307, location]);
@@ -133,12 +135,21 @@ describe("forms, behind an nginx that replaces Host", { tags: ["nginx"] }, () =>
   });
 });
 
+function destination(path, languages) {
+  const request = new Request(`https://bot.test${path}`, { headers: { "accept-language": "en" } });
+  const routing = routeRequest(request, { languages, basePath: "" });
+  return routing.location ?? routing.path;
+}
+
+it("redirects /zh on a site that has only English", () => {
+  expect(destination("/zh", ["en"])).toBe("/en/verify");
+});
+
 it("knows every route that has a language", () => {
   const files = readdirSync(`${ROOT}app/[language]`, { recursive: true });
   const paths = files.filter((file) => /(page\.tsx|route\.ts)$/.test(file)).map(dirname);
   expect(paths).toContain("verify.md");
-  for (const path of paths)
-    expect(route(`/${path}`, new Headers(), { languages: ["en"], basePath: "" }).path).toBe(`/en/${path}`);
+  for (const path of paths) expect(destination(`/${path}`, ["en"])).toBe(`/en/${path}`);
 });
 
 it.each([
@@ -149,12 +160,10 @@ it.each([
   ["/iw", "/he/verify"],
   ["/zh-TW", "/zh-Hans/verify"],
   ["/", "/de/verify"],
-  ["/en/verify", "/not-found"],
+  ["/en/verify", "/de/verify"],
 ])("among other languages, sends %s to %s", (path, expected) => {
   const languages = ["de", "pt-PT", "pt-BR", "sr-Latn", "sr-Cyrl", "he", "zh-Hans"];
-  expect(route(path, new Headers({ "accept-language": "en" }), { languages, basePath: "" }).path).toBe(
-    expected,
-  );
+  expect(destination(path, languages)).toBe(expected);
 });
 
 it("serves all that needs no key while the key file is damaged, and recovers with it", async () => {

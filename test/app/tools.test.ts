@@ -189,7 +189,7 @@ describe("the language switch", () => {
   it("stays at its section", async () => {
     const page = await browser.newPage();
     await page.goto(`${site.origin}/en/verify#logs`);
-    await page.click('.languages a[href$="zh-Hant/verify#logs"]');
+    await page.click('.languages a[lang="zh-Hant"]');
     await page.waitForURL(`${site.origin}/zh-Hant/verify#logs`);
   });
 

@@ -212,6 +212,46 @@ it("copies a snippet, and offers no button without JavaScript", async () => {
   expect(await (await open(sites.plain)).locator("button:visible").count()).toBe(0);
 });
 
+it("selects a snippet when the browser refuses the clipboard", async () => {
+  const page = await open(sites.plain, "en", { permissions: [] });
+  const session = await page.context().newCDPSession(page);
+  const { targetInfo } = await session.send("Target.getTargetInfo");
+  await session.send("Browser.setPermission", {
+    permission: { name: "clipboard-write" },
+    setting: "denied",
+    browserContextId: targetInfo.browserContextId,
+  });
+  await page.locator('[data-snippet="block-all"] button').click();
+  await page.getByText("Selected").waitFor();
+  expect(await page.evaluate(() => String(getSelection()))).toBe("User-agent: TestBot\nDisallow: /");
+});
+
+it.each([390, 1280])("switches language at the section scrolled to, at %i px", async (width) => {
+  const page = await open(sites.plain, "en", { viewport: { width, height: 700 } });
+  await page.click('.contents a[href="#allow"]');
+  for (const [language, section] of [
+    ["zh-Hans", "robots"],
+    ["en", "proof"],
+  ]) {
+    await page.locator(`#${section}`).evaluate((heading) => {
+      heading.scrollIntoView();
+      scrollBy(0, 120);
+    });
+    const { x, y } = await page.locator(`.languages a[lang=${language}]`).boundingBox();
+    await page.mouse.click(x + 5, y + 5);
+    await page.waitForURL(`${sites.plain.origin}/${language}/verify#${section}`);
+  }
+});
+
+it("shows its whole menu on a phone", async () => {
+  const page = await open(sites.plain, "en", { viewport: { width: 390, height: 700 } });
+  const ends = await page
+    .locator(".menu a")
+    .evaluateAll((all) => all.map((a) => a.getBoundingClientRect().right));
+  expect(ends).toHaveLength(7);
+  expect(Math.max(...ends)).toBeLessThan(390);
+});
+
 describe("a bot with a long name, a contact page, and a description in Simplified Chinese alone", () => {
   let site;
   beforeAll(async () => {

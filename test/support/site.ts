@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { chromium } from "playwright-core";
 import { botFolder } from "./bots.ts";
 import { addCleanup } from "./cleanup.ts";
@@ -51,6 +52,17 @@ export async function openBrowser(args = []) {
   const browser = await chromium.launch({ executablePath: findChromium(), args });
   addCleanup(() => browser.close());
   return browser;
+}
+
+/** The page's scripts that its Content-Security-Policy lists neither by nonce nor by hash. */
+export function unlistedScripts(headers, body) {
+  const [, sources] = /script-src ([^;]+)/.exec(headers["content-security-policy"]);
+  const isListed = ([, attributes, text]) =>
+    sources.includes(`'nonce-${/nonce="(.+?)"/.exec(attributes)?.[1]}'`) ||
+    sources.includes(`'sha256-${createHash("sha256").update(text).digest("base64")}'`);
+  return [...String(body).matchAll(/<script([^>]*)>([^]*?)<\/script>/g)].filter(
+    (script) => !isListed(script),
+  );
 }
 
 export const snippetOn = (page, name) => page.locator(`[data-snippet="${name}"] code`).textContent();

@@ -6,6 +6,7 @@ export const site = {
   copy: {
     copy: "Copy",
     copied: "Copied",
+    selected: "Selected: copy it yourself",
   },
   otherLanguage: "This text is shown in {shown}, because there is no version in {language}.",
   footer: {

@@ -9,6 +9,7 @@ export const site: Translation<typeof en.site> = {
   copy: {
     copy: "复制",
     copied: "已复制",
+    selected: "已选中，请手动复制",
   },
   otherLanguage: "这部分内容没有{language}版，改用{shown}显示。",
   footer: {

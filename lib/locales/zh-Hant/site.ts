@@ -9,6 +9,7 @@ export const site: Translation<typeof en.site> = {
   copy: {
     copy: "複製",
     copied: "已複製",
+    selected: "已選取，請手動複製",
   },
   otherLanguage: "這部分內容沒有{language}版，改以{shown}顯示。",
   footer: {

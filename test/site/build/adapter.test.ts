@@ -7,6 +7,7 @@ import { scratchFolder } from "../../support/cleanup.ts";
 import { launchServer, ROOT, run } from "../../support/processes.ts";
 import { copyOfProject, filesUnder } from "../../support/project.ts";
 import { freePort, rawRequest } from "../../support/servers.ts";
+import { unlistedScripts } from "../../support/site.ts";
 
 const [inFile, inVariable] = [await newKeyFile(), await newKeyFile()];
 const excluded = `${crypto.randomUUID()}.test`;
@@ -75,8 +76,7 @@ it("serves a page from the traced files alone, with scripts that its policy allo
   const { status, headers, body } = await get("/zh-Hans/verify");
   expect(status).toBe(200);
   expect(String(body)).toMatch(/<html lang="zh-Hans"[^]*<h1.*TestBot.*<\/h1>/);
-  const [, nonce] = /'nonce-(.+?)'/.exec(headers["content-security-policy"]);
-  expect(String(body)).toContain(`nonce="${nonce}"`);
+  expect(unlistedScripts(headers, body)).toEqual([]);
 });
 
 it("serves the signed directory", async () => {
@@ -88,7 +88,7 @@ it("serves the signed directory", async () => {
 it("redirects to the public address, and has the 404 page", async () => {
   expect((await get("/zh-TW/inspect")).headers.location).toBe("https://bot.test/zh-Hant/inspect");
   // The platform, not the function, gives that page its status.
-  expect(String((await get("/fr/verify")).body)).toContain("<h1>There is no such page</h1>");
+  expect(String((await get("/nothing")).body)).toContain("<h1>There is no such page</h1>");
 });
 
 it("traces the bot file into every function, and no key or exclusion into any", () => {

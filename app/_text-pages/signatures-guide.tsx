@@ -3,14 +3,11 @@ import { verdictRecord } from "#lib/index";
 import { formatDuration } from "#lib/locales/format";
 import * as protocol from "#lib/protocol/constants";
 import { readFirstRequest } from "#lib/tools/capture/paste";
-import { Article } from "../../../_components/article.tsx";
-import { Frame } from "../../../_components/frame.tsx";
-import { memoizeAsync } from "../../../_site/memoize-async.ts";
-import { metadataGenerator, pageContext } from "../../../_site/pages.ts";
-import { services } from "../../../_site/services.ts";
-import { snippet } from "../../../_site/snippets.ts";
-
-export const generateMetadata = metadataGenerator("guide/signatures");
+import { Article } from "../_components/article.tsx";
+import { memoizeAsync } from "../_site/memoize-async.ts";
+import type { PageProps } from "../_site/pages.ts";
+import { services } from "../_site/services.ts";
+import { snippet } from "../_site/snippets.ts";
 
 /** An example request from the real signer, with the real verifier's result. */
 const workedExample = memoizeAsync(async () => {
@@ -20,8 +17,7 @@ const workedExample = memoizeAsync(async () => {
   return { request, base: verdict.trace?.base, record: JSON.stringify(verdictRecord(verdict), null, 2) };
 });
 
-export default async function SignaturesGuide(): Promise<ReactNode> {
-  const context = await pageContext();
+export async function SignaturesGuide({ context }: PageProps): Promise<ReactNode> {
   const { language } = context;
   const facts = {
     ...(await workedExample()),
@@ -31,9 +27,5 @@ export default async function SignaturesGuide(): Promise<ReactNode> {
     maxLifetime: formatDuration(protocol.MAX_LIFETIME_SECONDS, language),
     observer: snippet("observe.mjs"),
   };
-  return (
-    <Frame context={context} page="guide/signatures">
-      <Article name="signatures" facts={facts} context={context} />
-    </Frame>
-  );
+  return <Article name="signatures" facts={facts} context={context} />;
 }

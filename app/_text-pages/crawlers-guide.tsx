@@ -1,12 +1,8 @@
 import type { ReactNode } from "react";
 import { CATALOGUE } from "#lib/verify/crawlers/catalogue";
-import { Article } from "../../../_components/article.tsx";
-import { Frame } from "../../../_components/frame.tsx";
-import { metadataGenerator, pageContext } from "../../../_site/pages.ts";
-import { snippet } from "../../../_site/snippets.ts";
-import "./catalogue.css";
-
-export const generateMetadata = metadataGenerator("guide/crawlers");
+import { Article } from "../_components/article.tsx";
+import type { PageProps } from "../_site/pages.ts";
+import { snippet } from "../_site/snippets.ts";
 
 const BY_NAME = CATALOGUE.toSorted((one, other) => one.name.localeCompare(other.name, "en"));
 
@@ -15,8 +11,7 @@ function withWordBreaks(name: string): ReactNode[] {
   return name.split(/(?<=[a-z])(?=[A-Z])/).flatMap((word, index) => [word, <wbr key={index} />]);
 }
 
-export default async function CrawlersGuide(): Promise<ReactNode> {
-  const context = await pageContext();
+export function CrawlersGuide({ context }: PageProps): ReactNode {
   const { words } = context;
   const { headings, yes } = words.site.catalogue;
   const catalogue = (
@@ -43,8 +38,6 @@ export default async function CrawlersGuide(): Promise<ReactNode> {
     </table>
   );
   return (
-    <Frame context={context} page="guide/crawlers">
-      <Article name="crawlers" facts={{ catalogue, dnsCheck: snippet("reverse-dns.sh") }} context={context} />
-    </Frame>
+    <Article name="crawlers" facts={{ catalogue, dnsCheck: snippet("reverse-dns.sh") }} context={context} />
   );
 }

@@ -1,0 +1,75 @@
+// The one renderer of the verify page and the guides. Its HTML needs no other file but pictures, and no React.
+import { createHash } from "node:crypto";
+import type { FunctionComponent, ReactNode } from "react";
+import { textDirection } from "#lib/locales/language";
+import { Frame } from "../_components/frame.tsx";
+import { PAGE_SCRIPT } from "../_site/page-script.ts";
+import { type PageContext, type PageProps, pageTitle, pageUrlsByLanguage } from "../_site/pages.ts";
+import { contentSecurityPolicy } from "../_site/policy.ts";
+import type { Page } from "../_site/routing.ts";
+import { themeStyle } from "../_site/theme.ts";
+
+const STYLE_FILES = import.meta.glob("../_styles/*.css", { eager: true, query: "?raw", import: "default" });
+const STYLE = ["base", "frame", "article", "code", "diagram", "catalogue"]
+  .map((name) => STYLE_FILES[`../_styles/${name}.css`])
+  .join("")
+  .replace(/\/\*[^]*?\*\/|^\s+/gm, "");
+
+export interface RenderedPage {
+  html: string;
+  /** Allows this page's script and style, and no other. It is the same for all of a site's text pages. */
+  policy: string;
+}
+
+/** Without `page`, it is the page for a path that does not exist. */
+export async function renderTextPage(
+  context: PageContext,
+  Content: FunctionComponent<PageProps>,
+  page?: Page,
+): Promise<RenderedPage> {
+  const { language, identity, words } = context;
+  const style = STYLE + themeStyle(identity.site);
+  // Next.js refuses a static import of this module in the app folder.
+  const { prerender } = await import("react-dom/static");
+  const { prelude } = await prerender(
+    <html lang={language} dir={textDirection(language)}>
+      <head>
+        <meta charSet="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="color-scheme" content="light dark" />
+        {page ? <Metadata context={context} page={page} /> : <title>{words.site.notFound.title}</title>}
+        <link rel="icon" href={`${identity.site.basePath}/icon.svg`} />
+        <style dangerouslySetInnerHTML={{ __html: style }} />
+        <script dangerouslySetInnerHTML={{ __html: PAGE_SCRIPT }} />
+      </head>
+      <body>
+        <Frame context={context} page={page}>
+          <Content context={context} />
+        </Frame>
+      </body>
+    </html>,
+  );
+  return {
+    // React's marks between adjacent texts serve only for hydration.
+    html: (await new Response(prelude).text()).replaceAll("<!-- -->", ""),
+    policy: contentSecurityPolicy(hashSource(PAGE_SCRIPT), hashSource(style)),
+  };
+}
+
+function Metadata({ context, page }: PageProps & { page: Page }): ReactNode {
+  const urls = pageUrlsByLanguage(context.identity, page);
+  return (
+    <>
+      <title>{pageTitle(context, page)}</title>
+      <meta name="description" content={context.words.site.pages[page].description} />
+      <link rel="canonical" href={urls[context.language]} />
+      {Object.entries(urls).map(([language, url]) => (
+        <link key={language} rel="alternate" hrefLang={language} href={url} />
+      ))}
+    </>
+  );
+}
+
+function hashSource(text: string): string {
+  return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+}

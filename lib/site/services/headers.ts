@@ -1,0 +1,17 @@
+// Headers that the running site and an export both send.
+
+export const COMMON_HEADERS = {
+  "Strict-Transport-Security": "max-age=31536000",
+  "X-Content-Type-Options": "nosniff",
+};
+
+/** The key directory omits these, because verifiers do not use them and it is the busiest route. */
+export const DOCUMENT_HEADERS = {
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
+  "Referrer-Policy": "same-origin",
+  "X-Frame-Options": "DENY",
+};
+
+/** Brief, so that a change to the bot file soon reaches every reader. */
+export const PAGE_CACHE_CONTROL = "public, max-age=300";
