@@ -9,6 +9,7 @@ const ALL = [
   "robots",
   "proxy",
   "broad-crawl",
+  "rendering",
   "fleet",
   "record",
   "logs",

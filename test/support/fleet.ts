@@ -131,21 +131,28 @@ export async function sumsOfRecord(database) {
   }
   return inKeyOrder(sums);
 }
+function faketimeLibrary() {
+  need("faketime");
+  return execFileSync("faketime", ["-m", "-f", "+0", "printenv", "LD_PRELOAD"], { encoding: "utf8" }).trim();
+}
+
+/** Variables for processes whose clocks and timers run `speed` times as fast. */
+export const fastClock = (speed) => ({
+  LD_PRELOAD: faketimeLibrary(),
+  FAKETIME: `+0 x${speed}`,
+  FAKETIME_DONT_FAKE_MONOTONIC: "0",
+});
 
 /** Variables for a process whose clock can be set, as with "+31d". Its monotonic clock is left alone. */
 export function settableClock(offset = "+0") {
-  need("faketime");
   const file = join(scratchFolder(), "offset");
   const set = (text) => {
     writeFileSync(`${file}.draft`, text);
     renameSync(`${file}.draft`, file);
   };
   set(offset);
-  const library = execFileSync("faketime", ["-m", "-f", "+0", "printenv", "LD_PRELOAD"], {
-    encoding: "utf8",
-  });
   const variables = {
-    LD_PRELOAD: library.trim(),
+    LD_PRELOAD: faketimeLibrary(),
     FAKETIME_TIMESTAMP_FILE: file,
     FAKETIME_NO_CACHE: "1",
     FAKETIME_DONT_FAKE_MONOTONIC: "1",

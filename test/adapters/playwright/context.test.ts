@@ -105,22 +105,32 @@ it("keeps apart two bots with one User-Agent", async () => {
   }
 });
 
-it("crawls over TLS, uploads files, and signs shared workers' requests and context.request", async () => {
-  // A shared worker's https request can fail inside Chromium while the page's own are under way, so it tries again.
-  const worker = '(function send() { fetch("/from-shared").catch(() => setTimeout(send, 100)); })()';
-  const site = await website({ "/": "<p>home", "/shared.js": script(worker) }, { tls: true });
+it("crawls over TLS, uploads files, and signs context.request", async () => {
+  const site = await website({ "/": "<p>home" }, { tls: true });
   const context = await newBotContext(browser, bot);
   const page = await context.newPage();
   await page.goto(site.origin);
   await page.evaluate(async () => {
-    globalThis.worker = new SharedWorker("/shared.js");
     await fetch("/upload", { method: "PUT", body: new File(["content"], "a.txt") });
   });
   await context.request.get(`${site.origin}/api`);
-  await eventually(() => expect(site.paths()).toEqual(expect.arrayContaining(["/from-shared", "/api"])));
+  expect(site.paths()).toContain("/api");
   expect(String(site.requests.find(({ url }) => url === "/upload").body)).toBe("content");
   await context.close();
   expect(await requestProblemsAt([site], bot)).toEqual([]);
+});
+
+it("signs a shared worker's https requests, in a browser with the flag that the docs name", async () => {
+  const other = await website({}, { tls: true });
+  const worker = script(`fetch("${other.origin}/from-shared")`);
+  const site = await website({ "/": "<p>home", "/shared.js": worker }, { tls: true });
+  const context = await newBotContext(await openBrowser(["--ignore-certificate-errors"]), bot);
+  const page = await context.newPage();
+  await page.goto(site.origin);
+  await page.evaluate(() => void (globalThis.worker = new SharedWorker("/shared.js")));
+  await eventually(() => expect(other.paths()).toContain("/from-shared"));
+  await context.close();
+  expect(await requestProblemsAt([site, other], bot)).toEqual([]);
 });
 
 it("checks the site's certificate, though the browser checks none", async () => {
