@@ -2,9 +2,24 @@ import { type CapturedRequest, splitHeaderLine, splitRequestLine } from "./captu
 
 // An indented line like "Accept: text" is a new header. A folded value, such as a URL, has no space after the colon.
 const HEADER_START = /^:?[\w-]+: /;
+// The summary that developer tools show above the headers.
+const SUMMARY_ROW =
+  /^[ \t]*(request url|request method|status code|remote address|referrer policy)(?::\s*|[ \t]*[\r\n]\s*)(.*)/gim;
 
-/** Reads a raw request, bare header lines, or an HTTP/2 header list. */
+/** Reads a raw request, bare header lines, an HTTP/2 header list, or a browser's panel of headers. */
 export function readHeaderText(text: string): CapturedRequest {
+  if (!/^\s*request url\b/i.test(text)) return readHeaderLines(text);
+  const summary = new Map(
+    [...text.matchAll(SUMMARY_ROW)].map(([, label, value]) => [label!.toLowerCase(), value!.trim()]),
+  );
+  return {
+    ...readHeaderLines(text.replace(SUMMARY_ROW, "")),
+    method: summary.get("request method"),
+    url: summary.get("request url"),
+  };
+}
+
+function readHeaderLines(text: string): CapturedRequest {
   const captured: CapturedRequest = { headers: [] };
   const { headers } = captured;
   // Text copied from mail or Markdown is indented as a whole, which is not folding.

@@ -7,10 +7,11 @@ import { headerPairs, parseLoggedJson } from "../logs/layouts/json.ts";
 import { readLogLine } from "../logs/reader.ts";
 import { unwrap } from "../logs/unwrap.ts";
 import type { CapturedRequest } from "./captured.ts";
-import { isCurlTrace, readCurlCommand, readCurlTrace } from "./curl.ts";
+import { isCurlCommand, readCurlCommand } from "./curl-command.ts";
+import { isTracedHeader, readCurlTrace } from "./curl-trace.ts";
 import { readHeaderText } from "./header-text.ts";
 import { fromLogLine, readJsonRequest } from "./logged.ts";
-import { CURL_COMMAND, isRequestHeader, type PasteSegment, splitPaste } from "./split.ts";
+import { isRequestHeader, type PasteSegment, splitPaste } from "./split.ts";
 
 export const MAX_PASTE_BYTES = 256 * 1024;
 export const MAX_PASTE_LINES = 10_000;
@@ -66,9 +67,10 @@ export function readFirstRequest(paste: string): CapturedRequest | undefined {
 /** Strips the log prefix from each line, if that reveals request headers. */
 function withoutPrefixes(text: string): string {
   const lines = text.split("\n");
-  if (lines.some(isRequestHeader)) return text;
+  const isHeader = (line: string): boolean => isRequestHeader(line) || isTracedHeader(line.trim());
+  if (lines.some(isHeader)) return text;
   const stripped = lines.map(unwrap);
-  return stripped.some(isRequestHeader) ? stripped.join("\n") : text;
+  return stripped.some(isHeader) ? stripped.join("\n") : text;
 }
 
 /** Reads one record, a list of records, or a list of headers. */
@@ -83,17 +85,23 @@ function readJson(text: string): CapturedRequest[] {
     .filter((captured) => captured.headers.length > 0);
 }
 
-function readSegment({ firstLine, lines, logged }: PasteSegment): Paste["requests"] {
+function readSegment({ firstLine, lines, logged, isCurl }: PasteSegment): Paste["requests"] {
   const withLine = (captured: CapturedRequest): Paste["requests"][number] => ({ line: firstLine, captured });
   if (logged) return [withLine(logged)];
   const text = lines.join("");
-  const trimmed = text.trimStart();
-  if (trimmed.startsWith("{")) return readJson(text).map(withLine);
-  const isRaw = lines.some(isRequestHeader);
-  if (!isRaw && isCurlTrace(text))
-    return readCurlTrace(text).map(({ line, captured }) => ({ line: firstLine + line - 1, captured }));
-  const captured = CURL_COMMAND.test(trimmed) ? readCurlCommand(trimmed) : readHeaderText(text);
-  return captured.headers.length > 0 && (isRaw || captured.method) ? [withLine(captured)] : [];
+  if (isCurl) return readCurl(lines).map(({ index, captured }) => ({ line: firstLine + index, captured }));
+  if (text.trimStart().startsWith("{")) return readJson(text).map(withLine);
+  const captured = readHeaderText(text);
+  const isRequest = captured.method || lines.some(isRequestHeader);
+  return captured.headers.length > 0 && isRequest ? [withLine(captured)] : [];
+}
+
+/** A trace shows what was really sent, so the command above it counts only if the trace has no request. */
+function readCurl(lines: string[]): ReturnType<typeof readCurlTrace> {
+  const traced = readCurlTrace(lines);
+  if (traced.length > 0 || !isCurlCommand(lines[0]!.trim())) return traced;
+  const captured = readCurlCommand(lines.join("").trimStart());
+  return captured.headers.length > 0 ? [{ index: 0, captured }] : [];
 }
 
 function nonBlankLineNumbers({ firstLine, lines }: PasteSegment): number[] {

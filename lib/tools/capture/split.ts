@@ -1,22 +1,24 @@
 import { createLogReader, NOT_A_REQUEST } from "../logs/reader.ts";
 import type { CapturedRequest } from "./captured.ts";
+import { isCurlCommand } from "./curl-command.ts";
+import { isTraceLine, opensTracedRequest, opensTracedResponse } from "./curl-trace.ts";
 import { fromLogLine } from "./logged.ts";
 
-/** A run of lines in a paste that contains at most one request. */
+/** A run of lines in a paste that contains at most one request, or one run of curl. */
 export interface PasteSegment {
   /** The number of its first line. */
   firstLine: number;
   lines: string[];
   /** Set for a log line, which is parsed during splitting. */
   logged?: CapturedRequest;
+  /** It is a curl command, what curl printed, or both. */
+  isCurl?: boolean;
 }
 
-export const CURL_COMMAND = /^(\$ )?curl(\.exe)?\s/i;
 const REQUEST_LINE = /^[a-z]+ +\S+ +HTTP\/[\d.]+$/i;
 const HEADER = /^:?[a-z][a-z\d-]*:/i;
-const CURL_TRACE_LINE = /^[<>*] /;
-// Signs that a body may follow. curl prints the response body within its trace.
-const BODY_HEADER = /^(content-(length|type|digest)\b|< HTTP\/)/i;
+// Signs that a body may follow.
+const BODY_HEADER = /^content-(length|type|digest)\b/i;
 // A request has each of these once, and a signature's headers once for each label.
 const SINGLE_HEADER =
   /^(?:(host|user-agent|:authority|:method|:path|:scheme)(?::|$)|(signature(?:-input|-agent)?)(?::\s*([\w*.-]+=)?|$))/i;
@@ -49,9 +51,15 @@ export function* splitPaste(text: string): Generator<PasteSegment> {
       continue;
     }
 
+    if (current?.isCurl && isTraceLine(line)) {
+      addLine(current, rawLine);
+      continue;
+    }
+
     const isUnindented = rawLine.search(/\S/) <= baseIndent;
     const parsed = current && belongsTo(current, line, isUnindented) ? undefined : readLine(line);
-    if (parsed === NOT_A_REQUEST && !current) continue;
+    // Root's prompt looks like a log's comment.
+    if (parsed === NOT_A_REQUEST && !current && !isCurlCommand(line)) continue;
     const logged = parsed === NOT_A_REQUEST ? undefined : fromLogLine(parsed);
     if (logged) {
       if (current) yield current;
@@ -60,7 +68,7 @@ export function* splitPaste(text: string): Generator<PasteSegment> {
       continue;
     }
 
-    const kind = kindStartedBy(line, isUnindented && !current?.hasBody);
+    const kind = kindStartedBy(line, isUnindented, current);
     if (kind || !current) {
       if (current) yield current;
       current = startSegment(kind ?? "headers", number, []);
@@ -76,7 +84,16 @@ export function* splitPaste(text: string): Generator<PasteSegment> {
 }
 
 function startSegment(kind: OpenSegment["kind"], firstLine: number, lines: string[]): OpenSegment {
-  const segment = { kind, firstLine, lines: [], headerLines: new Map(), paragraphStart: 0, hasBody: false };
+  const isCurl = kind === "curl";
+  const segment = {
+    kind,
+    isCurl,
+    firstLine,
+    lines: [],
+    headerLines: new Map(),
+    paragraphStart: 0,
+    hasBody: false,
+  };
   for (const line of lines) addLine(segment, line);
   return segment;
 }
@@ -85,7 +102,7 @@ function addLine(segment: OpenSegment, rawLine: string): void {
   const line = rawLine.trim();
   const key = singleHeaderKey(line);
   if (key) segment.headerLines.set(key, segment.lines.length);
-  segment.hasBody ||= BODY_HEADER.test(line);
+  segment.hasBody ||= segment.isCurl ? opensTracedResponse(line) : BODY_HEADER.test(line);
   segment.lines.push(rawLine);
 }
 
@@ -93,19 +110,30 @@ function singleHeaderKey(line: string): string | undefined {
   return SINGLE_HEADER.exec(line)?.slice(1).join("").toLowerCase();
 }
 
-function kindStartedBy(line: string, mayBeJson: boolean): OpenSegment["kind"] | undefined {
+function kindStartedBy(
+  line: string,
+  isUnindented: boolean,
+  current: OpenSegment | undefined,
+): OpenSegment["kind"] | undefined {
   if (REQUEST_LINE.test(line)) return "request";
-  if (CURL_COMMAND.test(line)) return "curl";
-  return mayBeJson && line.startsWith("{") ? "json" : undefined;
+  if (isCurlCommand(line) || opensTracedRequest(line)) return "curl";
+  // Within a request, a line such as "* item" is its body, or the mail around it.
+  if (isTraceLine(line) && !(current && isInRequest(current))) return "curl";
+  if (current?.hasBody) return undefined;
+  if (current?.isCurl && isRequestHeader(line)) return "headers";
+  return isUnindented && line.startsWith("{") ? "json" : undefined;
+}
+
+function isInRequest({ kind, headerLines }: OpenSegment): boolean {
+  return kind !== "headers" || headerLines.size > 0;
 }
 
 /** The client controls its headers and body, so nothing in them may be mistaken for a line of the server's log. */
 function belongsTo(segment: OpenSegment, line: string, isUnindented: boolean): boolean {
   if (segment.kind === "json") return !isUnindented;
-  if (CURL_TRACE_LINE.test(line) || isRequestHeader(line)) return true;
+  if (/^[<>*] /.test(line) || isRequestHeader(line)) return true;
   if (segment.hasBody && line.startsWith("{")) return true;
-  const inRequest = segment.kind !== "headers" || segment.headerLines.size > 0;
-  return inRequest && (!isUnindented || HEADER.test(line));
+  return isInRequest(segment) && (!isUnindented || HEADER.test(line));
 }
 
 /** If `line` repeats a header, returns the index in the segment's lines at which the next request begins. */

@@ -3,13 +3,19 @@ import { isJsonObject, parseJson } from "../../base/json.ts";
 const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)`;
 const SYSLOG_TIME = String.raw`[A-Z][a-z]{2} [ \d]?\d [\d:.]{8,15}`;
 
+const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?[ ,]`;
+// Only the blocks that are in use, because a line number or the end of a file's name can look like any other.
+const IPV6 = String.raw`(?:(?:200[1-3]|24[01]\d|26[0-3]\d|280\d|2[a-c]\w\w|f[c-e]\w\w):[\da-f]{0,4}:|::)`;
+/** A file's name as grep prints it, and any numbers after it. Only a path may have spaces. */
+const FILE_NAME = String.raw`(?:(?:\.{0,2}/|[a-z]:\\)[^:"{[]{1,255}?|\(standard input\)[\d-]{0,30}?|[^\s:"{[]{1,255}?)`;
+
 /** Prefixes that programs add to the log lines that they pass on. The first that matches is removed. */
 const PREFIXES = [
   // Kubernetes' files (CRI).
   new RegExp(`^${ISO_TIME} std(?:out|err) [FP] `),
   // syslog's files and journalctl, then RFC 5424.
   new RegExp(
-    String.raw`^(?:<\d{1,3}>)?(?:${SYSLOG_TIME}|${ISO_TIME}) \S{1,255} [\w./@-]{1,255}(?:\[\w+\])?: `,
+    String.raw`^(?:<\d{1,3}>)?(?:${SYSLOG_TIME}|${ISO_TIME}) [^\s<>*]{1,255} [\w./@-]{1,255}(?:\[\w+\])?: `,
   ),
   /^<\d{1,3}>1 (?:\S{1,255} ){5}(?:-|(?:\[[^\]]{1,500}\]){1,9}) /,
   // docker logs and kubectl logs, with --timestamps.
@@ -18,12 +24,16 @@ const PREFIXES = [
   /^[\w.@-]{1,255} +\| /,
   // kubectl logs --prefix.
   /^\[pod\/[^\]\s]{1,500}\] /,
-  // grep -n. An IPv6 address also begins with digits and a colon, so the blocks that are in use are excluded.
-  /^(?!(?:200[1-3]|24[01]\d|26[0-3]\d|280\d):[\da-f]{0,4}:)\d{1,10}:/i,
+  // The lines around a match of grep -C. Names have dashes too, so the prefix ends where a log line can begin.
+  new RegExp(String.raw`^${FILE_NAME}-(?=[{[]|${IPV4}|${IPV6}|${ISO_TIME}|${SYSLOG_TIME} )`, "i"),
+  // grep -n. An IPv6 address also begins with digits and a colon.
+  new RegExp(String.raw`^(?!${IPV6})\d{1,10}:`, "i"),
   // grep over several files. "shop.example:443 " is a virtual host.
   /^(?:(?=[^\s:]{0,255}(?:[./_]|log))[^\s:"{[]{1,255}|(?:\.{0,2}\/|[a-z]:\\)[^:"{[]{1,255}|\(standard input\)):(?!\d+ |\/\/)(?=\S)/i,
-  // The lines around a match of grep -n.
-  /^(?:[^\s:"{[]{1,255}-)?\d{1,10}-(?=\{|\d{1,3}(?:\.\d{1,3}){3} )/,
+  new RegExp(String.raw`^[\w-]{1,255}:(?=(?:\d+:){0,2}${IPV4})`),
+  // Any other line around a match, if the prefix is plainly a file's name, or a number before a header.
+  new RegExp(String.raw`^(?!www\.)${FILE_NAME}[._](?:log|txt|csv)(?:[.-]\d{1,10}|\.gz){0,9}-`, "i"),
+  /^\d{1,10}-(?=:?[a-z-]+: |[a-z]+ \S+ HTTP\/|[<>*{}] |$)/i,
 ];
 
 // eslint-disable-next-line no-control-regex

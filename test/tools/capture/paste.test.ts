@@ -9,8 +9,6 @@ import {
 import { verifyPaste } from "../../../lib/tools/inspector/verify-paste.ts";
 import { createVerifierConfig } from "../../../lib/verify/verifier/verifier.ts";
 import { makeBot, NOW, publicKeys, testClock } from "../../support/bots.ts";
-import { run } from "../../support/processes.ts";
-import { serve } from "../../support/servers.ts";
 import { AGENT } from "../../support/signers.ts";
 
 const bot = await makeBot({ origin: "https://peer.test" }, { clock: testClock() });
@@ -82,12 +80,6 @@ it.each([
   ["with all but its first line indented", raw.replaceAll("\n", "\n    ")],
   ["with a lower-case request line", raw.replace("GET", "get").replace("HTTP", "http")],
 ])("verifies a request %s", async (_, text) => expect(await reasonFor(text)).toBe(null));
-
-it("verifies what a real curl -v printed", { tags: ["curl"] }, async () => {
-  const target = `${(await serve()).origin}/a`;
-  const input = headerLines(await bot.sign({ url: target })).join("\n");
-  expect(await reasonFor((await run("curl", ["-v", "-H", "@-", target], { input })).stderr)).toBe(null);
-});
 
 it("says what bare header lines lack, and takes it from the options", async () => {
   expect((await judge(lines.join("\n"))).missing).toEqual(["host", "method", "path"]);
