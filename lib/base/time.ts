@@ -28,6 +28,11 @@ export function unixSeconds(clock: Clock): number {
   return Math.floor(clock() / 1000);
 }
 
+/** Whether a value that should be Unix seconds is in milliseconds. As seconds, it would be past the year 33,000. */
+export function isMilliseconds(time: unknown): time is number {
+  return typeof time === "number" && time >= 1e12;
+}
+
 export function isoTime(seconds: number): string {
   return new Date(seconds * 1000).toISOString().replace(".000", "");
 }

@@ -132,7 +132,7 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
     );
     const other = await serve(undefined, { tls: true });
     await answer({ origin: "not a host" }, "not a site's address");
-    await answer({ origin: other.origin }, "This directory fails for");
+    await answer({ origin: other.origin }, "was not checked");
     expect(await page.textContent(".report")).toContain("Only the default port is allowed.");
     expect(other.connections).toBe(0);
   });

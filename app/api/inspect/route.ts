@@ -40,6 +40,7 @@ function toResultJson(
   return {
     ...verdict,
     answer,
+    isBrowser: result.isBrowser,
     headline,
     notes,
     missing,

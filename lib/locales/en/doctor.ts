@@ -151,7 +151,19 @@ export const doctor = {
     ],
     "signature-mismatch": [
       "A signature does not verify",
-      "Sign for the public host name, not the one that a proxy passes on.",
+      "Check that the private key that signs belongs to the public key that keyid names. If it does, the signed text differs: it must have the public host name, and the headers as they are sent.",
+    ],
+    "signature-wrong-key": [
+      "A signature was made with the wrong key",
+      "It fits another key in the directory, and not the one that its keyid names. Sign with each key under its own keyid.",
+    ],
+    "signature-wrong-host": [
+      "A signature was made for another host",
+      "The key is right. Sign for this origin's host and port, not for another name or the one that a proxy passes on.",
+    ],
+    "signature-time-milliseconds": [
+      "A signature's created or expires is in milliseconds",
+      "Divide it by 1000, and round down to whole seconds.",
     ],
     "signature-out-of-date": [
       "A signature has expired, or is dated in the future",
@@ -195,6 +207,11 @@ export const doctor = {
   soundTrial:
     "This directory is sound for a trial. Real verifiers need it at a public https origin, on port 443.",
   failsFor: "This directory fails for: {profiles}.",
+  passesFor: "It passes for: {profiles}.",
+  wouldPassFor: "At a public https origin, it would pass for: {profiles}.",
+  onceDeployed: "This holds once it is at a public https origin.",
+  notChecked: "Not checked",
+  nothingChecked: "This directory was not fetched, so it was not checked.",
   caveat:
     "The vendors' rules come from their documentation and from others' reports. The vendors' own checks have the last word.",
   findingsTitle: "Findings",

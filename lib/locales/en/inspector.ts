@@ -22,6 +22,9 @@ export const inspector = {
   revokedKey: "The request names a key that has been revoked, and proves nothing.",
   revokedSince:
     "We revoked this key at {time}. A request from before then may well have been ours, but whoever has the key can sign with any date, so we do not vouch for it.",
+  keyOutOfUse: "The request names a key of ours that was not in use at that time.",
+  browser: "A browser, going by its User-Agent. It names neither {token} nor any other bot.",
+  mayPoseAsBrowser: "Such a visitor is usually a person, but a scraper or an AI agent can pose as a browser.",
   mismatchCauses:
     "Either the request is forged, or it was changed on the way: by a proxy, or in copying and pasting.",
   copyExactly:
@@ -64,6 +67,11 @@ export const inspector = {
     one: "The paste holds {count} request.",
     other: "The paste holds {count} requests, and each has its own answer.",
   },
+  someBrowsers: {
+    one: "Of these {count} requests, {browsers} is from a browser, going by its User-Agent.",
+    other: "Of these {count} requests, {browsers} are from browsers, going by their User-Agents.",
+  },
+  allBrowsers: "These {count} requests are all from browsers, going by their User-Agents. None names a bot.",
   counted: "{count} (no. {numbers})",
   requestTitle: "Request {number}, at line {line}",
   skipped: {
@@ -75,6 +83,7 @@ export const inspector = {
     "another-bot": "Another bot's",
     example: "An example",
     mismatch: "Failed the check",
+    browser: "Browsers",
     "cannot-tell": "Cannot tell",
   },
   parts: {

@@ -32,6 +32,8 @@ export const details = {
   "not-for-signing": "the key is not for signatures",
   "test-key": "it is a published test key, with which anybody can sign",
   "out-of-date": "the key was not in use at that time",
+  "key-time-milliseconds": "the key's nbf or exp is in milliseconds, and must be in seconds",
+  "time-milliseconds": "its created or expires is in milliseconds, and must be in seconds",
   "agent-not-listed": "the agent is not on the list",
 } as const;
 

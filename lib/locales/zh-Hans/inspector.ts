@@ -24,6 +24,9 @@ export const inspector: Translation<typeof en.inspector> = {
   revokedKey: "请求所用的密钥已被吊销，不能证明任何事。",
   revokedSince:
     "我们于 {time} 吊销了这个密钥。在此之前的请求很可能确实来自我们，但拿到密钥的人可以签上任意日期，所以我们无法为它担保。",
+  keyOutOfUse: "请求所用的密钥是我们的，但当时不在使用期内。",
+  browser: "从 User-Agent 看，这是浏览器：其中既没有 {token}，也没有其他爬虫的名称。",
+  mayPoseAsBrowser: "这类访客通常是真人，但采集程序或 AI 智能体也可以伪装成浏览器。",
   mismatchCauses: "请求可能是伪造的，也可能被代理服务器改动过，或在复制粘贴时出了差错。",
   copyExactly:
     "只要代理服务器改动或复制时遗漏一个字符，就会出现这种结果。请把粘贴的内容与服务器收到的原始请求核对。",
@@ -57,6 +60,10 @@ export const inspector: Translation<typeof en.inspector> = {
   summary: {
     other: "共有 {count} 个请求，每个都有各自的结论。",
   },
+  someBrowsers: {
+    other: "共有 {count} 个请求。从 User-Agent 看，其中 {browsers} 个来自浏览器。",
+  },
+  allBrowsers: "从 User-Agent 看，这 {count} 个请求都来自浏览器，没有一个自称爬虫。",
   counted: "{count} 个（第 {numbers} 个）",
   requestTitle: "请求 {number}（第 {line} 行）",
   skipped: {
@@ -67,6 +74,7 @@ export const inspector: Translation<typeof en.inspector> = {
     "another-bot": "来自其他爬虫",
     example: "示例",
     mismatch: "验证不通过",
+    browser: "浏览器",
     "cannot-tell": "无法判断",
   },
   parts: {

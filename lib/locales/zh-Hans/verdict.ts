@@ -35,6 +35,8 @@ export const details: Translation<typeof en.details> = {
   "not-for-signing": "该密钥不用于签名",
   "test-key": "这是公开的测试密钥，任何人都能用它签名",
   "out-of-date": "该密钥当时不在使用期内",
+  "key-time-milliseconds": "公钥的 nbf 或 exp 写成了毫秒，应以秒为单位",
+  "time-milliseconds": "created 或 expires 写成了毫秒，应以秒为单位",
   "agent-not-listed": "该签名方不在名单中",
 };
 

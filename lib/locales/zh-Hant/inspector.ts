@@ -23,6 +23,9 @@ export const inspector: Translation<typeof en.inspector> = {
   revokedKey: "請求所用的金鑰已經撤銷，無法證明任何事。",
   revokedSince:
     "我們在 {time} 撤銷了這把金鑰。在那之前的請求很可能確實來自我們，但取得金鑰的人可以簽上任何日期，所以我們無法為它擔保。",
+  keyOutOfUse: "請求所用的金鑰是我們的，但當時不在使用期間。",
+  browser: "從 User-Agent 來看，這是瀏覽器：裡面既沒有 {token}，也沒有其他爬蟲的名稱。",
+  mayPoseAsBrowser: "這類訪客通常是真人，但擷取程式或 AI 代理也能偽裝成瀏覽器。",
   mismatchCauses: "請求可能是偽造的，也可能被代理伺服器更動過，或在複製貼上時出了差錯。",
   copyExactly:
     "只要代理伺服器更動或複製時漏掉一個字元，就會有這種結果。請拿貼上的內容與伺服器收到的原始請求核對。",
@@ -56,6 +59,10 @@ export const inspector: Translation<typeof en.inspector> = {
   summary: {
     other: "共有 {count} 個請求，每個都有各自的結果。",
   },
+  someBrowsers: {
+    other: "共有 {count} 個請求。從 User-Agent 來看，其中 {browsers} 個來自瀏覽器。",
+  },
+  allBrowsers: "從 User-Agent 來看，這 {count} 個請求都來自瀏覽器，沒有任何一個自稱爬蟲。",
   counted: "{count} 個（第 {numbers} 個）",
   requestTitle: "請求 {number}（第 {line} 行）",
   skipped: {
@@ -66,6 +73,7 @@ export const inspector: Translation<typeof en.inspector> = {
     "another-bot": "來自其他爬蟲",
     example: "範例",
     mismatch: "驗證未通過",
+    browser: "瀏覽器",
     "cannot-tell": "無法判斷",
   },
   parts: {

@@ -35,6 +35,8 @@ export const details: Translation<typeof en.details> = {
   "not-for-signing": "這把金鑰不是簽章用途",
   "test-key": "這是公開的測試金鑰，任何人都能用它簽署",
   "out-of-date": "這把金鑰當時不在使用期間",
+  "key-time-milliseconds": "金鑰的 nbf 或 exp 寫成了毫秒，應以秒為單位",
+  "time-milliseconds": "created 或 expires 寫成了毫秒，應以秒為單位",
   "agent-not-listed": "這個簽署者不在名單上",
 };
 

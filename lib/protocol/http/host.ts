@@ -44,11 +44,23 @@ export function requireHttpUrl(text: string | URL): URL {
   });
 }
 
-/** Parses an origin from user input. A bare host name means https, and quotes or a path are dropped. */
+// As typed, as a word processor curls them, and as JSON and logs escape them.
+const QUOTES = /\\x22|\\?["'“”]/g;
+const MEMBER_NAME = /^\s*[a-z*][\w.*-]*=/i;
+
+/**
+ * Parses an origin from user input, which may be a Signature-Agent header in any of its forms. A bare host name means
+ * https, and quotes or a path are dropped. A header that names several origins gives none.
+ */
 export function parseOriginInput(text: string): string | undefined {
-  const bare = text.trim().replace(/^"(.*)"$/, "$1");
-  const url = parseHttpUrl(bare.includes("://") ? bare : `https://${bare}`);
-  return url && canonicalHost(url.hostname) ? url.origin : undefined;
+  const value = text.replace(QUOTES, "").replace(/^\s*signature-agent:/i, "");
+  const members = MEMBER_NAME.test(value) ? value.split(/,(?=\s*[\w.*-]+=)/) : [value];
+  const [origin, ...others] = members.map((member) => {
+    const bare = member.replace(MEMBER_NAME, "").split(";")[0]!.trim();
+    const url = parseHttpUrl(bare.includes("://") ? bare : `https://${bare}`);
+    return url && canonicalHost(url.hostname) ? url.origin : undefined;
+  });
+  return others.every((other) => other === origin) ? origin : undefined;
 }
 
 export const HOST_HINT =

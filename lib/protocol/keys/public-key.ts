@@ -2,6 +2,7 @@ import * as base64url from "jose/base64url";
 import { calculateJwkThumbprint } from "jose/jwk/thumbprint";
 import { isJsonObject, type JsonObject } from "../../base/json.ts";
 import { toHex } from "../../base/text.ts";
+import { isMilliseconds } from "../../base/time.ts";
 import { type Algorithm, algorithmOf, type PublicJwk } from "../signature/cryptography.ts";
 import { isPublishedTestKey } from "./test-keys.ts";
 
@@ -51,7 +52,13 @@ function findFlaw(entry: JsonObject, jwk: PublicJwk, thumbprint: string): KeyFla
 }
 
 export function isWithinValidity({ entry: { nbf, exp } }: PublishedKey, now: number): boolean {
-  return !(typeof nbf === "number" && now < nbf) && !(typeof exp === "number" && now > exp);
+  // Read as seconds, an `exp` in milliseconds would never come.
+  const end = isMilliseconds(exp) ? exp / 1000 : exp;
+  return !(typeof nbf === "number" && now < nbf) && !(typeof end === "number" && now > end);
+}
+
+export function isDatedInMilliseconds({ entry: { nbf, exp } }: PublishedKey): boolean {
+  return isMilliseconds(nbf) || isMilliseconds(exp);
 }
 
 // Re-encodes each member, so that padding, unused bits or leading zeros cannot disguise a test key.

@@ -3,11 +3,14 @@ import { DIRECTORY_MAX_KEYS } from "../../protocol/constants.ts";
 import { looksLikeHtml } from "../../protocol/http/freshness.ts";
 import { type KeySet, readKeySet } from "../../protocol/keys/key-set.ts";
 import { findLeakedKeys } from "../../protocol/keys/leaked-keys.ts";
-import { isWithinValidity, type PublishedKey, readPublishedKey } from "../../protocol/keys/public-key.ts";
+import {
+  isDatedInMilliseconds,
+  isWithinValidity,
+  type PublishedKey,
+  readPublishedKey,
+} from "../../protocol/keys/public-key.ts";
 import { type Finding, finding } from "./findings.ts";
 
-// A larger timestamp must be in milliseconds. As seconds, this would be the year 5138.
-const MILLISECONDS_THRESHOLD = 1e11;
 export const MAX_CHECKED_KEYS = 1000;
 
 export function keyName(keys: KeySet, key: PublishedKey): string {
@@ -56,8 +59,7 @@ function* keyProblems(keys: KeySet, key: PublishedKey, now: number): Generator<F
   else if (entry.kid !== thumbprint) yield "kid-not-thumbprint";
   if (entry.use === undefined) yield "use-missing";
   if (jwk.kty === "OKP" && entry.alg !== "EdDSA") yield "alg-not-eddsa";
-  if ([entry.nbf, entry.exp].some((time) => typeof time === "number" && time > MILLISECONDS_THRESHOLD))
-    yield "key-time-milliseconds";
+  if (isDatedInMilliseconds(key)) yield "key-time-milliseconds";
   else if (!isWithinValidity(key, now)) yield "key-out-of-date";
 }
 

@@ -1,3 +1,4 @@
+import { isMilliseconds } from "../../base/time.ts";
 import { CLOCK_SKEW_SECONDS, DIRECTORY_TAG } from "../../protocol/constants.ts";
 import { cacheLifetime } from "../../protocol/http/freshness.ts";
 import { fieldValue, type ResponseMessage } from "../../protocol/http/message.ts";
@@ -9,6 +10,13 @@ import { parseSignaturesGeneral, type WellFormedSignature } from "../../protocol
 import { verifierFor } from "../../protocol/signature/verify.ts";
 import { keyName, MAX_CHECKED_KEYS } from "./check-keys.ts";
 import { type Finding, finding, type FindingCode } from "./findings.ts";
+
+/** The cause of a mismatch is sought only among so many keys and signatures, since each is tried with each. */
+const MAX_KEYS_TO_CROSS_CHECK = 10;
+/** What an application commonly takes for its own host when a proxy passes a request on. */
+const INNER_HOSTS = ["localhost", "127.0.0.1", "0.0.0.0"].flatMap((host) =>
+  ["", ":3000", ":8000", ":8080"].map((port) => host + port),
+);
 
 export async function checkSignatures(
   response: ResponseMessage,
@@ -27,6 +35,7 @@ export async function checkSignatures(
   const findings: Finding[] = [];
   const signingThumbprints = new Set<string | undefined>();
   const hasDirectoryTag = parsed.some(({ parameters }) => parameters.get("tag") === DIRECTORY_TAG);
+  const seeksCause = Math.max(keys.length, parsed.length) <= MAX_KEYS_TO_CROSS_CHECK;
   for (const each of parsed) {
     const key = selectKey(keys, String(each.parameters.get("keyid")), now);
     // A CDN may sign the response too, with a key and for a purpose of its own.
@@ -41,7 +50,9 @@ export async function checkSignatures(
     else if ((each.parameters.get("alg") ?? algorithmOf(key.jwk)) !== algorithmOf(key.jwk))
       codes.push("signature-alg");
     else if (!codes.includes("signature-missing-req")) {
-      if (!(await signatureMatches(response, each, key, cryptography))) codes.push("signature-mismatch");
+      const matches: Matcher = (message, signer) => signatureMatches(message, each, signer, cryptography);
+      if (!(await matches(response, key)))
+        codes.push(seeksCause ? await causeOfMismatch(matches, response, key, keys) : "signature-mismatch");
     }
     if (codes.length === 0) codes.push("signature-valid");
     findings.push(...codes.map((code) => finding(code, each.label)));
@@ -76,10 +87,33 @@ function* timeProblems(
   );
   const hasKeyId = typeof parameters.get("keyid") === "string";
   if (typeof created !== "number" || typeof expires !== "number" || !hasKeyId) yield "signature-malformed";
+  else if (isMilliseconds(created) || isMilliseconds(expires)) yield "signature-time-milliseconds";
   else {
     if (created > now + CLOCK_SKEW_SECONDS || expires < now) yield "signature-out-of-date";
     if (expires - (expires < now ? created : now) < cachedFor) yield "signature-shorter-than-cache";
   }
+}
+
+type Matcher = (response: ResponseMessage, key: PublishedKey) => Promise<boolean>;
+
+/** A signature does not show why it fails, so a cause is named only if the signature verifies once that is undone. */
+async function causeOfMismatch(
+  matches: Matcher,
+  response: ResponseMessage,
+  key: PublishedKey,
+  keys: KeySet,
+): Promise<FindingCode> {
+  for (const other of keys) {
+    if (other.jwk && (await matches(response, other))) return "signature-wrong-key";
+  }
+  const request = response.request!;
+  const name = request.authority!.replace(/:\d+$/, "");
+  const twin = name.startsWith("www.") ? name.slice("www.".length) : `www.${name}`;
+  for (const authority of [name, twin, ...INNER_HOSTS]) {
+    if (await matches({ ...response, request: { ...request, authority } }, key))
+      return "signature-wrong-host";
+  }
+  return "signature-mismatch";
 }
 
 async function signatureMatches(

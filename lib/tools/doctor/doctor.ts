@@ -29,7 +29,7 @@ export interface Diagnosis {
   url: string;
   /** What is wrong, doubtful or worth knowing. */
   findings: Finding[];
-  /** Whether the directory meets the draft's rules, and each vendor's. */
+  /** Whether the directory meets the draft's rules, and each vendor's. On loopback, the scheme and port do not count. */
   profiles: Record<Profile, "pass" | "fail">;
   /** For your own bot's site: the values that vendors' registration forms ask for. */
   registration?: Record<RegistrationField, string>;
@@ -105,8 +105,8 @@ function checkSchemeAndPort(url: URL): Finding[] {
   const findings = [];
   if (url.protocol !== "https:") findings.push(finding("not-https"));
   else if (url.port !== "") findings.push(finding("port-not-443", url.port));
-  // On loopback these are only warnings, since they are normal in local testing. They still fail their profiles.
-  return isLoopback(url) ? findings.map((each) => ({ ...each, level: "warning" })) : findings;
+  // A trial on loopback is judged as it would be once deployed, so there these fail nothing.
+  return isLoopback(url) ? findings.map((each) => ({ ...each, level: "warning", fails: [] })) : findings;
 }
 
 function* checkHeaders({ fields, body }: DirectoryResponse, now: number): Generator<Finding> {

@@ -2,19 +2,31 @@ import { detailOf } from "../../base/detail.ts";
 import { explainAsSentence } from "../../locales/explain.ts";
 import { fill, formatList } from "../../locales/format.ts";
 import type { Words } from "../../locales/words.ts";
+import { isLoopback } from "../../protocol/http/host.ts";
 import type { ReportPart, Report, ReportRow, Tone } from "../report.ts";
 import type { Diagnosis } from "./doctor.ts";
-import { type Finding, type Level, PROFILES } from "./findings.ts";
+import { type Finding, type Level, type Profile, PROFILES } from "./findings.ts";
 import type { RegistrationField } from "./own-bot.ts";
 
 const TONES: Record<Level, Tone> = { error: "bad", warning: "unsure", note: "plain" };
 const FAILED_FETCHES: Finding["code"][] = ["unreachable", "not-fetched", "status"];
 
-export function doctorReport({ url, findings, profiles, registration }: Diagnosis, words: Words): Report {
+/** Why we declined to fetch a directory that a verifier may well fetch. */
+const OWN_LIMITS: Finding["detail"][] = ["offline", "port-not-allowed", "busy"];
+
+const RESULT_TONES = { pass: "good", fail: "bad", notChecked: "unsure" } as const;
+
+interface ProfileResult {
+  profile: Profile;
+  result: keyof typeof RESULT_TONES;
+  /** The findings that fail it. */
+  causes: Finding[];
+}
+
+export function doctorReport({ url, findings, registration }: Diagnosis, words: Words): Report {
   const { doctor } = words;
-  const failing = PROFILES.filter((profile) => profiles[profile] === "fail").map(
-    (profile) => doctor.profiles[profile],
-  );
+  const isTrial = isLoopback(new URL(url));
+  const results = resultsByProfile(findings, isTrial);
   const parts: ReportPart[] = [];
   if (findings.length > 0) parts.push({ title: doctor.findingsTitle, rows: findingRows(findings, words) });
   if (registration) {
@@ -24,20 +36,53 @@ export function doctorReport({ url, findings, profiles, registration }: Diagnosi
       rows: fields.map((field) => ({ label: doctor.registration[field], values: [registration[field]] })),
     });
   }
-  parts.push({
-    title: doctor.profilesTitle,
-    rows: PROFILES.map((profile) => ({
-      status: { tone: profiles[profile] === "pass" ? "good" : "bad", word: doctor[profiles[profile]] },
-      label: doctor.profiles[profile],
-    })),
+  parts.push({ title: doctor.profilesTitle, rows: results.map((each) => resultRow(each, isTrial, words)) });
+  return { ...summaryOf(results, isTrial, words), notes: [url, doctor.caveat], parts };
+}
+
+function resultsByProfile(findings: readonly Finding[], isTrial: boolean): ProfileResult[] {
+  const declined = findings.find(
+    ({ code, detail }) =>
+      code === "not-fetched" && (OWN_LIMITS.includes(detail) || (isTrial && detail !== "too-large")),
+  );
+  return PROFILES.map((profile) => {
+    const causes = findings.filter((each) => each !== declined && each.fails.includes(profile));
+    const otherwise = declined ? "notChecked" : "pass";
+    return { profile, result: causes.length > 0 ? "fail" : otherwise, causes };
   });
-  const body = { notes: [url, doctor.caveat], parts };
-  if (findings.some(({ level }) => level === "error")) {
-    const headline = fill(doctor.failsFor, { profiles: formatList(failing, words.language) });
-    return { tone: "bad", headline, ...body };
+}
+
+function summaryOf(
+  results: readonly ProfileResult[],
+  isTrial: boolean,
+  { doctor, verdict, language }: Words,
+): Pick<Report, "tone" | "headline"> {
+  const namesWith = (wanted: ProfileResult["result"]): string =>
+    formatList(
+      results.flatMap(({ profile, result }) => (result === wanted ? doctor.profiles[profile] : [])),
+      language,
+    );
+  const [failing, passing] = [namesWith("fail"), namesWith("pass")];
+  if (failing) {
+    const first = fill(doctor.failsFor, { profiles: failing });
+    const second = fill(isTrial ? doctor.wouldPassFor : doctor.passesFor, { profiles: passing });
+    return { tone: "bad", headline: passing ? fill(verdict.twoSentences, { first, second }) : first };
   }
-  if (failing.length > 0) return { tone: "unsure", headline: doctor.soundTrial, ...body };
-  return { tone: "good", headline: doctor.passes, ...body };
+  if (!passing) return { tone: "unsure", headline: doctor.nothingChecked };
+  return { tone: "good", headline: isTrial ? doctor.soundTrial : doctor.passes };
+}
+
+function resultRow({ profile, result, causes }: ProfileResult, isTrial: boolean, words: Words): ReportRow {
+  const { doctor, verdict } = words;
+  const sentences = [...new Set(causes.map(({ code }) => code))].map((code) =>
+    fill(verdict.sentence, { text: doctor.findings[code][0] }),
+  );
+  if (isTrial && result === "pass") sentences.push(doctor.onceDeployed);
+  return {
+    status: { tone: RESULT_TONES[result], word: doctor[result] },
+    label: doctor.profiles[profile],
+    text: sentences.reduce((first, second) => fill(verdict.twoSentences, { first, second }), "").trim(),
+  };
 }
 
 /** Lists the most severe findings first, with one row for a problem that several keys share. */

@@ -1,5 +1,7 @@
 import { DAY } from "../../base/time.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
+import { fieldValue } from "../../protocol/http/message.ts";
+import { namesBrowser } from "../../verify/crawlers/declared-name.ts";
 import type { Identification } from "../../verify/crawlers/identification.ts";
 import type { CapturedRequest } from "../capture/captured.ts";
 import type { InspectorAnswer, SignatureInspection } from "./inspect-signature.ts";
@@ -24,6 +26,8 @@ export interface RequestConclusion extends RequestChecks {
   basedOn: "signature" | "address";
   /** The User-Agent or the signature names the site's own bot, by its present name or an earlier one. */
   namesOwnBot: boolean;
+  /** The request has no signature, and a browser's User-Agent. */
+  isBrowser: boolean;
   /** The arrival time has no zone, and misses the signature's validity by no more than a time zone could explain. */
   mayBeTimeZoneError: boolean;
 }
@@ -34,14 +38,20 @@ export function concludeRequest(
   { token, retiredTokens }: BotIdentity,
 ): RequestConclusion {
   const { inspection, identification, inputs } = checks;
-  const { verdict, arrivedAt } = inspection;
+  const { verdict, arrivedAt, keyFault, request } = inspection;
   const { conclusion, claimed } = identification;
   const namesOwnBot = claimed !== null && [token, ...retiredTokens].includes(claimed);
+  const isBrowser =
+    verdict.reason === "unsigned" &&
+    claimed === null &&
+    namesBrowser(fieldValue(request.fields, "user-agent") ?? "");
   const mayBeTimeZoneError =
     inputs.timeLacksZone &&
+    keyFault !== "revoked" &&
+    keyFault !== "never-ours" &&
     (verdict.reason === "expired" || verdict.reason === "not-yet-valid") &&
     Math.abs(arrivedAt! - verdict.created!) <= DAY;
-  const common = { ...checks, namesOwnBot, mayBeTimeZoneError };
+  const common = { ...checks, namesOwnBot, isBrowser, mayBeTimeZoneError };
   const signatureAnswer = mayBeTimeZoneError ? "cannot-tell" : inspection.answer;
 
   if (verdict.outcome === "verified") return { ...common, answer: signatureAnswer, basedOn: "signature" };

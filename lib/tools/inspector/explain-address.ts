@@ -22,9 +22,15 @@ export function explainAddress(result: RequestConclusion, context: ReportContext
 }
 
 function explainUnnamed(
-  { captured, inspection }: RequestConclusion,
+  { captured, inspection, isBrowser }: RequestConclusion,
   { identity, words: { inspector } }: ReportContext,
 ): AnswerExplanation {
+  if (isBrowser)
+    return {
+      headline: fill(inspector.browser, { token: identity.token }),
+      notes: [inspector.mayPoseAsBrowser],
+      next: "crawlers",
+    };
   const hasUserAgent = fieldValue(inspection.request.fields, "user-agent") !== undefined;
   const why = hasUserAgent
     ? fill(inspector.namesNobody, { token: identity.token })

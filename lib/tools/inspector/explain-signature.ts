@@ -33,7 +33,7 @@ function explainVerified(
   { answer, inspection, identification, captured }: RequestConclusion,
   { identity, words }: ReportContext,
 ): AnswerExplanation {
-  const { verdict, arrivedAt, ownKey } = inspection;
+  const { verdict, arrivedAt } = inspection;
   const { inspector } = words;
   const { token } = identity;
   if (answer === "example")
@@ -42,7 +42,6 @@ function explainVerified(
   const uncovered = uncoveredParts(inspection);
   const { claimed, basis, conclusion } = identification;
   const nameNote = conclusion === "genuine" ? inspector.nameByAddress : inspector.nameUnproved;
-  const { activeFrom, activeUntil } = ownKey?.state === "retired" ? ownKey : {};
   const notes = [
     fill(
       arrivedAt === undefined ? inspector.compareWithLog : inspector.arrivedInTime,
@@ -50,9 +49,7 @@ function explainVerified(
     ),
     uncovered.length > 0 && fill(inspector.uncovered, { parts: formatParts(uncovered, words) }),
     claimed !== null && basis !== "signature" && fill(nameNote, { name: claimed }),
-    activeFrom !== undefined &&
-      activeUntil !== undefined &&
-      fill(inspector.retiredKey, { from: formatTime(activeFrom), until: formatTime(activeUntil) }),
+    retirementNote(inspection, words),
   ];
   if (answer === "ours")
     return {
@@ -67,11 +64,17 @@ function explainVerified(
   };
 }
 
+function retirementNote({ ownKey }: SignatureInspection, { inspector }: Words): string | undefined {
+  const { activeFrom, activeUntil } = ownKey?.state === "retired" ? ownKey : {};
+  if (activeFrom === undefined || activeUntil === undefined) return undefined;
+  return fill(inspector.retiredKey, { from: formatTime(activeFrom), until: formatTime(activeUntil) });
+}
+
 function explainMismatch(
   { inspection, identification, inputs }: RequestConclusion,
   words: Words,
 ): AnswerExplanation {
-  const { verdict, ownKey } = inspection;
+  const { verdict, ownKey, keyFault } = inspection;
   const { inspector } = words;
   const name = identification.claimed ?? "";
   const addressPassed = identification.evidence.some(isPass);
@@ -87,14 +90,16 @@ function explainMismatch(
     askFor,
   });
 
-  if (verdict.reason === "key-not-found") {
-    if (!ownKey) return explanation(inspector.neverOurKey, undefined);
+  if (keyFault === "never-ours") return explanation(inspector.neverOurKey, undefined);
+  if (keyFault === "out-of-use") return explanation(inspector.keyOutOfUse, retirementNote(inspection, words));
+  if (keyFault === "revoked") {
     return explanation(
       inspector.revokedKey,
-      fill(inspector.revokedSince, { time: formatTime(ownKey.revokedAt!) }),
+      fill(inspector.revokedSince, { time: formatTime(ownKey!.revokedAt!) }),
     );
   }
   const why = describeReason(verdict, words);
+  if (verdict.detail === "time-milliseconds") return explanation(why, inspector.provesNothing);
   if (verdict.reason === "expired" || verdict.reason === "not-yet-valid")
     return explanation(
       why,

@@ -12,6 +12,8 @@ import { type PasteVerification, verifyPaste } from "./verify-paste.ts";
 
 export type InspectorAnswer = "ours" | "another-bot" | "example" | "mismatch" | "cannot-tell";
 
+type KeyFault = "never-ours" | "revoked" | "out-of-use";
+
 export interface SignatureInspection extends PasteVerification {
   /** What the signature alone shows. */
   answer: InspectorAnswer;
@@ -21,6 +23,8 @@ export interface SignatureInspection extends PasteVerification {
   arrivedAt: number | undefined;
   /** Set when the request names our bot as its agent: our key with that key id, or null if we never had one. */
   ownKey?: KeyStatus | null;
+  /** Why that key cannot vouch for the request, whatever else the paste has or lacks. */
+  keyFault: KeyFault | undefined;
 }
 
 export interface OwnKeys {
@@ -52,39 +56,56 @@ export async function inspectSignature(
   });
 
   // If a proxy has signed too, report our own signature, since that is what the user is asking about.
-  const ownSignature = checked.verdict.signatures.find(({ agent }) => agent === ownKeys.agent);
+  const { signatures, outcome } = checked.verdict;
+  const ownSignature =
+    signatures.find(({ agent }) => agent === ownKeys.agent) ??
+    signatures.find(({ claimedAgent }) => outcome !== "verified" && claimedAgent === ownKeys.agent);
   const verdict = { ...checked.verdict, ...ownSignature };
-  const ownKey =
-    verdict.claimedAgent === ownKeys.agent
-      ? (ownKeys.keys.find(({ id }) => id === verdict.keyId) ?? null)
-      : undefined;
-  const answer = answerFromVerdict(verdict, ownKeys.agent);
+  const ownKey = ownKeyOf(verdict, ownKeys);
+  const keyFault = faultOf(ownKey, arrivedAt ?? verdict.created);
+  const answer = keyFault ? "mismatch" : answerFromVerdict(verdict, ownKeys.agent);
   const { created, expires } = verdict;
   const validUntil = created === null ? undefined : (expires ?? created + verifierConfig.defaultLifetime);
-  return { ...checked, verdict, answer, validUntil, arrivedAt, ownKey };
+  return { ...checked, verdict, answer, validUntil, arrivedAt, ownKey, keyFault };
 }
 
-function answerFromVerdict(
-  { outcome, reason, agent, claimedAgent }: Verdict,
-  ownAgent: string,
-): InspectorAnswer {
+function ownKeyOf({ claimedAgent, keyId }: Verdict, { agent, keys }: OwnKeys): SignatureInspection["ownKey"] {
+  const key = keys.find(({ id }) => id === keyId);
+  // A key id is a thumbprint, so it names our key even in a paste that lacks Signature-Agent.
+  if (claimedAgent === null) return key;
+  return claimedAgent === agent ? (key ?? null) : undefined;
+}
+
+function faultOf(key: SignatureInspection["ownKey"], at: number | null): KeyFault | undefined {
+  // We know all of our own keys, so an unknown key id means that the request is not ours.
+  if (key === null) return "never-ours";
+  if (key?.state === "revoked") return "revoked";
+  if (key?.state !== "retired" || at === null) return undefined;
+  const { nbf = at, exp = at } = periodOf(key);
+  return at + CLOCK_SKEW_SECONDS < nbf || at > exp ? "out-of-use" : undefined;
+}
+
+function answerFromVerdict({ outcome, reason, agent }: Verdict, ownAgent: string): InspectorAnswer {
   if (agent === ownAgent) return "ours";
   if (agent !== null) return exampleKey({ id: agent }) ? "example" : "another-bot";
   // A paste or a log line seldom has every header.
-  if (reason === "component-absent") return "cannot-tell";
-  // We know all of our own keys, so an unknown key id means that the request is not ours.
-  return outcome === "invalid" || (reason === "key-not-found" && claimedAgent === ownAgent)
-    ? "mismatch"
-    : "cannot-tell";
+  return outcome === "invalid" && reason !== "component-absent" ? "mismatch" : "cannot-tell";
 }
 
-/** A retired key is valid for the period in which it was in use and published. A revoked key is never valid. */
+/** A revoked key is never valid. */
 function historicalJwks(keys: readonly KeyStatus[]): object[] {
   return keys
     .filter(({ state }) => state !== "revoked")
-    .map(({ x, state, createdAt, activeFrom = createdAt, activeUntil }) => ({
-      ...ed25519Jwk(x),
-      nbf: state === "retired" ? activeFrom - CLOCK_SKEW_SECONDS : undefined,
-      exp: activeUntil === undefined ? undefined : activeUntil + RETIRING_SECONDS,
-    }));
+    .map((key) => ({ ...ed25519Jwk(key.x), ...periodOf(key) }));
+}
+
+/** A retired key is valid for the period in which it was in use and published. */
+function periodOf({ state, createdAt, activeFrom = createdAt, activeUntil }: KeyStatus): {
+  nbf: number | undefined;
+  exp: number | undefined;
+} {
+  return {
+    nbf: state === "retired" ? activeFrom - CLOCK_SKEW_SECONDS : undefined,
+    exp: activeUntil === undefined ? undefined : activeUntil + RETIRING_SECONDS,
+  };
 }

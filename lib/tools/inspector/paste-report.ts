@@ -14,20 +14,28 @@ import { type InspectorField, FORM_FIELDS } from "./form-fields.ts";
 import { nextStepLink } from "./next-steps.ts";
 import { verdictReport } from "./verdict-report.ts";
 
-/** Listed in summary order. The first answer that occurs sets the summary's tone. */
-const TONES: Record<InspectorAnswer, Tone> = {
+/** What a report calls a request. A browser's answer is `cannot-tell`, but its reader has nothing left to find out. */
+type RequestKind = InspectorAnswer | "browser";
+
+/** Listed in summary order. The first kind that occurs sets the summary's tone. */
+const TONES: Record<RequestKind, Tone> = {
   mismatch: "bad",
   "cannot-tell": "unsure",
   ours: "good",
   "another-bot": "plain",
   example: "plain",
+  browser: "plain",
 };
 
 const MAX_LISTED_NUMBERS = 20;
 
+function kindOf({ answer, isBrowser }: InspectedRequest): RequestKind {
+  return isBrowser ? "browser" : answer;
+}
+
 /** Builds the report for one request. */
 export function requestReport(inspected: InspectedRequest, context: ReportContext): Report {
-  const { answer, basedOn, inputs, fieldNames, inspection, identification } = inspected;
+  const { basedOn, inputs, fieldNames, inspection, identification } = inspected;
   const { words } = context;
   const explain = basedOn === "signature" ? explainSignature : explainAddress;
   const { headline, notes, next, askFor = [] } = explain(inspected, context);
@@ -39,7 +47,7 @@ export function requestReport(inspected: InspectedRequest, context: ReportContex
     (field) => askFor.includes(field) || inputs.unreadable.includes(field) || isFilledPerRequestField(field),
   );
   const signed = inspection.verdict.reason !== "unsigned";
-  const mayBeOurs = inspected.namesOwnBot || identification.claimed === null;
+  const mayBeOurs = inspected.namesOwnBot || (identification.claimed === null && !inspected.isBrowser);
   const nextSteps = context.keepsRecord && !signed && mayBeOurs ? (["record", next] as const) : [next];
   const detailParts = [
     ...identificationReport(identification, words).parts,
@@ -48,7 +56,7 @@ export function requestReport(inspected: InspectedRequest, context: ReportContex
   // Hide this warning. Nearly every signer causes it, and a site owner might mistake it for the cause of a failure.
   const warnings = inspection.verdict.warnings.filter((warning) => warning !== "agent-string-form");
   return {
-    tone: TONES[answer],
+    tone: TONES[kindOf(inspected)],
     headline,
     facts: factsOf(inspected, words),
     notes: [
@@ -115,15 +123,15 @@ export function pasteReport(
   const skippedNotes = skipped.length > 0 ? [skippedNote(skipped, context.words)] : [];
   if (reports.length === 1) return { ...reports[0]!, notes: [...reports[0]!.notes, ...skippedNotes] };
 
-  const groups = (Object.keys(TONES) as InspectorAnswer[])
+  const groups = (Object.keys(TONES) as RequestKind[])
     .map((answer) => ({
       answer,
-      numbers: results.flatMap((each, index) => (each.answer === answer ? index + 1 : [])),
+      numbers: results.flatMap((each, index) => (kindOf(each) === answer ? index + 1 : [])),
     }))
     .filter(({ numbers }) => numbers.length > 0);
   return {
     tone: TONES[groups[0]!.answer],
-    headline: fillPlural(inspector.summary, results.length, language, { count: results.length }),
+    headline: summaryHeadline(results, context.words),
     facts: groups.map(({ answer, numbers }) => ({
       label: inspector.answers[answer],
       ...countedItems(numbers, context.words),
@@ -146,6 +154,14 @@ function countedItems(numbers: number[], { inspector, language }: Words): Omit<R
   const listed = formatList(numbers, language).split(/(\d+)/);
   const links = listed.map((text, index) => (index % 2 === 1 ? { text, item: Number(text) } : { text }));
   return { value, runs: [{ text: before }, ...links, { text: after }] };
+}
+
+function summaryHeadline(results: readonly InspectedRequest[], { inspector, language }: Words): string {
+  const count = results.length;
+  const browsers = results.filter(({ isBrowser }) => isBrowser).length;
+  if (browsers === 0) return fillPlural(inspector.summary, count, language, { count });
+  if (browsers === count) return fill(inspector.allBrowsers, { count });
+  return fillPlural(inspector.someBrowsers, browsers, language, { count, browsers });
 }
 
 export function skippedNote(skipped: readonly number[], { inspector, language }: Words): string {

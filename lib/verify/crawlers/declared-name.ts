@@ -65,6 +65,11 @@ export function declaredNameOf(wholeUserAgent: string): DeclaredName | undefined
   };
 }
 
+/** Whether a User-Agent is a browser's. One that names no bot may also be an app's, or mean nothing. */
+export function namesBrowser(userAgent: string): boolean {
+  return /^(?:Mozilla|Opera)\/[\d.]+ \(/.test(userAgent) && !isbot(userAgent.slice(0, MAX_USER_AGENT_LENGTH));
+}
+
 /** The category that the lists give this name, for an entry or a card that states none. */
 export function categoryOfName(name: string): Category {
   return getFinders().name(`${name}/1.0`)?.category ?? "other";

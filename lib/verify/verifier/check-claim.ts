@@ -1,7 +1,7 @@
 // The checks that need only the request. All of them come before any fetch.
 import { formatDetail } from "../../base/detail.ts";
 import { BotsealError } from "../../base/errors.ts";
-import { formatTime } from "../../base/time.ts";
+import { formatTime, isMilliseconds } from "../../base/time.ts";
 import { fieldValue } from "../../protocol/http/message.ts";
 import { signatureBase } from "../../protocol/signature/base.ts";
 import { type Component, detailOfError } from "../../protocol/signature/component.ts";
@@ -165,9 +165,12 @@ function checkTime(
   created: number,
   end: number,
 ): VerifyFailure | undefined {
+  if (isMilliseconds(created)) return { reason: "not-yet-valid", detail: "time-milliseconds" };
   if (created > at + config.clockSkew) return { reason: "not-yet-valid", detail: formatTime(created) };
   if (at > end + config.clockSkew) return { reason: "expired", detail: formatTime(end) };
-  return end - created > config.maxLifetime
-    ? { reason: "lifetime-too-long", detail: { kind: "amount", count: end - created, unit: "s" } }
-    : undefined;
+  if (end - created <= config.maxLifetime) return undefined;
+  return {
+    reason: "lifetime-too-long",
+    detail: isMilliseconds(end) ? "time-milliseconds" : { kind: "amount", count: end - created, unit: "s" },
+  };
 }

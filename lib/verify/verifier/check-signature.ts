@@ -2,7 +2,11 @@
 import { unixSeconds } from "../../base/time.ts";
 import { DIRECTORY_PATH } from "../../protocol/constants.ts";
 import { fieldValue, type RequestMessage } from "../../protocol/http/message.ts";
-import { isWithinValidity, type PublishedKey } from "../../protocol/keys/public-key.ts";
+import {
+  isDatedInMilliseconds,
+  isWithinValidity,
+  type PublishedKey,
+} from "../../protocol/keys/public-key.ts";
 import { signatureBase } from "../../protocol/signature/base.ts";
 import { algorithmOf, type Verify } from "../../protocol/signature/cryptography.ts";
 import { type Content, digestMatches, isKnownDigest } from "../../protocol/signature/digest.ts";
@@ -92,8 +96,11 @@ function checkKey(
   if (key.flaw === "unsupported") return { reason: "algorithm-not-allowed", detail: key.flaw };
   if (key.flaw && !(key.flaw === "test-key" && config.allowTestKeys)) return unusableKey(key.flaw);
   // Some directories make a key valid from the moment of the fetch, by their own clock, so allow for skew.
-  if (!isWithinValidity(key, at) && !isWithinValidity(key, at + config.clockSkew))
-    return unusableKey("out-of-date");
+  if (!isWithinValidity(key, at) && !isWithinValidity(key, at + config.clockSkew)) {
+    return isDatedInMilliseconds(key)
+      ? { reason: "directory-malformed", detail: "key-time-milliseconds" }
+      : unusableKey("out-of-date");
+  }
   const algorithm = algorithmOf(key.jwk!);
   const alg = signature.parameters.get("alg") ?? algorithm;
   return alg === algorithm

@@ -3,8 +3,11 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { nodeCryptography } from "../../../lib/adapters/node/cryptography.ts";
 import { checkDirectory } from "../../../lib/index.ts";
+import { reportLines } from "../../../lib/cli/output.ts";
+import { WORDS } from "../../../lib/locales/words.ts";
 import { toFields } from "../../../lib/protocol/http/message.ts";
 import { diagnose } from "../../../lib/tools/doctor/doctor.ts";
+import { doctorReport } from "../../../lib/tools/doctor/report.ts";
 import { botFolder, DIRECTORY_PATH, makeBot, NOW, testClock } from "../../support/bots.ts";
 import { scratchFolder } from "../../support/cleanup.ts";
 import { botseal, run } from "../../support/processes.ts";
@@ -91,11 +94,20 @@ it.each([
 const peer = await peerKey();
 const whole = { ...peer.jwk, kid: peer.id, use: "sig", alg: "EdDSA" };
 
-function signedDirectory(entry, { digest = true, padding = 0, more = [] } = {}) {
+function signedDirectory(
+  entry,
+  { digest = true, padding = 0, more = [], signer = peer, host = "bot.test", times } = {},
+) {
   const body = JSON.stringify({ keys: [entry, ...more] }).padEnd(padding);
   const sum = digest ? `sha-256=:${createHash("sha256").update(body).digest("base64")}:` : undefined;
-  const covers = { '"@authority";req': "bot.test", ...(digest && { '"content-digest"': sum }) };
-  const { headers } = signedBy(peer, { covers, alg: "ed25519", tag: "http-message-signatures-directory" });
+  const covers = { '"@authority";req': host, ...(digest && { '"content-digest"': sum }) };
+  const { headers } = signedBy(signer, {
+    covers,
+    alg: "ed25519",
+    tag: "http-message-signatures-directory",
+    expires: NOW + 7 * 86400,
+    ...times,
+  });
   return { body, headers: { ...good.headers, ...headers, "content-digest": sum } };
 }
 
@@ -118,6 +130,73 @@ it.each([
 ])("judges a directory with %s by each profile's documented rules", async (_, response, failing) => {
   const expected = { ...PASS, ...Object.fromEntries(failing.map((name) => [name, "fail"])) };
   expect((await examine(response)).profiles).toEqual(expected);
+});
+
+describe("a signature that fails", async () => {
+  const other = await peerKey();
+  const signer = { ...other, id: peer.id };
+  const listed = { ...whole, ...other.jwk, kid: other.id };
+  it.each([
+    ["another listed key", { signer, more: [listed] }, "signature-wrong-key", /wrong key/],
+    ["a key that is not listed", { signer }, "signature-mismatch", /private key that signs belongs/],
+    ["the host behind a proxy", { host: "localhost:3000" }, "signature-wrong-host", /The key is right/],
+    ["the host with www", { host: "www.bot.test" }, "signature-wrong-host", /another host/],
+    [
+      "both times in milliseconds",
+      { times: { created: NOW * 1000, expires: NOW * 1000 + 6e8 } },
+      "signature-time-milliseconds",
+      /in milliseconds/,
+    ],
+    ["expires in milliseconds", { times: { expires: NOW * 1000 } }, "signature-time-milliseconds", /by 1000/],
+  ])("is put down to %s", async (_, options, code, advice) => {
+    const diagnosis = await examine(signedDirectory(whole, options));
+    expect(codesOf(diagnosis).filter((each) => each.startsWith("signature-"))).toEqual([code]);
+    const text = reportLines(doctorReport(diagnosis, WORDS.en)).join("\n");
+    expect(text).toMatch(advice);
+    expect(text).not.toMatch(code === "signature-wrong-host" ? /clock/ : /clock|proxy/);
+  });
+});
+
+it("does not take the year 9999 for milliseconds", async () =>
+  expect((await examine(signedDirectory({ ...whole, exp: 253402300799 }))).profiles).toEqual(PASS));
+
+describe("the report", () => {
+  const TRIAL = "http://localhost:3000";
+  const summarize = (diagnosis) => {
+    const { tone, headline, parts } = doctorReport(diagnosis, WORDS.en);
+    return [tone, headline, parts.at(-1).rows.map(({ status, text }) => `${status.word}: ${text}`)];
+  };
+  const examineAt = (origin, key) =>
+    examine(signedDirectory(key, { host: new URL(origin).host }), { origin });
+  const ONCE_DEPLOYED = "Pass: This holds once it is at a public https origin.";
+  const NO_USE = 'Fail: A key lacks "use": "sig".';
+
+  it.each([TRIAL, "https://127.0.0.1:8443"])("fails nothing for a sound trial at %s", async (origin) => {
+    const diagnosis = await examineAt(origin, whole);
+    expect(diagnosis.profiles).toEqual(PASS);
+    expect(summarize(diagnosis)).toEqual(["good", WORDS.en.doctor.soundTrial, Array(3).fill(ONCE_DEPLOYED)]);
+  });
+
+  it.each([
+    ["https://bot.test", "It passes", "Pass: "],
+    [TRIAL, "At a public https origin, it would pass", ONCE_DEPLOYED],
+  ])("gives each vendor its own result at %s", async (origin, passes, row) =>
+    expect(summarize(await examineAt(origin, { ...whole, use: undefined }))).toEqual([
+      "bad",
+      `This directory fails for: Google. ${passes} for: IETF draft, Cloudflare.`,
+      [row, row, NO_USE],
+    ]),
+  );
+
+  it.each([
+    ["https://bot.test", "offline", "Not checked,Not checked,Not checked"],
+    [TRIAL, "private-address", "Not checked,Not checked,Not checked"],
+    ["https://bot.test:8443", "port-not-allowed", "Not checked,Not checked,Fail"],
+    ["https://bot.test", "private-address", "Fail,Fail,Fail"],
+  ])("does not blame %s for a limit of our own (%s)", async (origin, failure, results) => {
+    const diagnosis = await diagnose(origin, { ok: false, failure }, { now: NOW });
+    expect(summarize(diagnosis)[2].map((row) => row.split(":")[0])).toEqual(results.split(","));
+  });
 });
 
 describeVectors("directories.json", ({ directories }) => {
@@ -233,6 +312,21 @@ describe("from code", () => {
   });
 
   it.each([
+    'sig1="https://bot.test"',
+    `Signature-Agent: sig1="https://bot.test${DIRECTORY_PATH}"`,
+    'signature-agent: "https://bot.test"\r\n',
+    'g="https://bot.test";type=directory, h="https://bot.test/"',
+    "sig1=https://bot.test",
+    String.raw`sig1=\x22https://bot.test\x22`,
+    String.raw`"sig1=\"https://bot.test\""`,
+    "sig1=“https://bot.test”",
+    "bot.test/?a=1,b=2",
+  ])("takes %s for the origin", async (text) =>
+    expect((await checkDirectory(text, { offline: true })).url).toBe(`https://bot.test${DIRECTORY_PATH}`),
+  );
+
+  it.each([
+    ['a="https://bot.test/a", b="https://other.test"', {}, "is not an origin"],
     [undefined, {}, "is not an origin"],
     ["bot.test", { allowPrivate: "no" }, "allowPrivate: Give true or false"],
     ["bot.test", { bot: "bot.json" }, "loadBot"],

@@ -9,8 +9,11 @@ import { parsePastedRequests } from "../../../lib/tools/capture/paste.ts";
 import { inspectPaste } from "../../../lib/tools/inspector/inspect-paste.ts";
 import { pasteReport } from "../../../lib/tools/inspector/paste-report.ts";
 import { buildIdentifier } from "../../../lib/verify/crawlers/identifier.ts";
+import { BROWSER_USER_AGENTS } from "../../../lib/verify/crawlers/ordinary-words.ts";
 import { createVerifierConfig } from "../../../lib/verify/verifier/verifier.ts";
 import { makeBot, publicKeys } from "../../support/bots.ts";
+import { requestText } from "../../support/servers.ts";
+import { AGENT, peerKey, signedBy } from "../../support/signers.ts";
 
 const [OURS, STRANGER] = ["192.0.2.7", "203.0.113.9"];
 const LISTED = {
@@ -122,6 +125,73 @@ describe("a signature that fails, from the bot's own address", () => {
     expect(said).toContain(cause);
     expect(said).not.toMatch(/genuine|forged/i);
   });
+});
+
+describe("headers alone, from the bot's own address", async () => {
+  const withKey = (change) => ({
+    ...bot,
+    keys: async () => (await bot.keys()).map((key) => ({ ...key, ...change })),
+  });
+  const revoked = withKey({ state: "revoked", revokedAt: now + 60 });
+  const retired = withKey({ state: "retired", activeFrom: now - 90 * 86400, activeUntil: now - 60 * 86400 });
+  const REVOKED = /^Does not match.*has been revoked.*We revoked this key/;
+
+  it.each([
+    ["a revoked key", bare, {}, revoked, REVOKED],
+    ["a revoked key with no Signature-Agent", bare.replace(/^Signature-Agent.*/m, ""), {}, revoked, REVOKED],
+    [
+      "a revoked key, and a time with no zone",
+      raw,
+      { at: isoTime(now + 3600).slice(0, -1) },
+      revoked,
+      REVOKED,
+    ],
+    ["a key that was retired by then", bare, {}, retired, /not in use at that time.*It was in use from/],
+    ["a key that was never ours", bare, {}, await makeBot(LISTED), /never ours/],
+  ])("are enough to name %s", async (_, text, typed, own, cause) => {
+    const { answer, said, asks } = await check(text, { ip: OURS, ...typed }, { own });
+    expect([answer, asks]).toEqual(["mismatch", []]);
+    expect(said).toMatch(cause);
+    expect(said).not.toMatch(/genuine/i);
+  });
+
+  it("are judged by the address if the key is sound", async () =>
+    expect(await check(bare, { ip: OURS })).toMatchObject({
+      answer: "ours",
+      asks: ["host", "method", "path"],
+    }));
+});
+
+describe("browsers", () => {
+  const browsers = (count) => BROWSER_USER_AGENTS.slice(0, count).map((agent) => line(STRANGER, agent));
+  const checkWithRecord = async (lines) => {
+    const text = lines.join("\n");
+    const context = { identity: bot.identity, words: WORDS.en, keepsRecord: true };
+    return pasteReport(parsePastedRequests(text), (await check(text)).results, context);
+  };
+
+  it("are called browsers, and are not looked up in our record", async () => {
+    const report = await checkWithRecord([...browsers(18), line(OURS), line(OURS)]);
+    expect(report).toMatchObject({
+      tone: "good",
+      headline: "Of these 20 requests, 18 are from browsers, going by their User-Agents.",
+      facts: [{ label: "Ours" }, { label: "Browsers" }],
+    });
+    expect(report.items[0]).toMatchObject({ tone: "plain", headline: expect.stringMatching(/^A browser/) });
+    expect(JSON.stringify(report.items.slice(0, 18))).not.toMatch(/cannot tell|our record/i);
+    expect((await checkWithRecord(browsers(3))).headline).toMatch(/^These 3 requests are all from browsers/);
+  });
+
+  it.each([
+    line(STRANGER, "-"),
+    line(STRANGER, "Mozilla/5.0"),
+    line(STRANGER, "curl/8.5.0"),
+    line(STRANGER, BROWSER_USER_AGENTS[0].replace("Chrome", "HeadlessChrome")),
+    line(STRANGER, `${BROWSER_USER_AGENTS[0]} TestBot/2.1`),
+    bare.replace(/^User-Agent.*/m, `User-Agent: ${BROWSER_USER_AGENTS[0]}`),
+  ])("are not seen in a bot, a signed request or an empty name (%#)", async (text) =>
+    expect((await check(text)).results[0].isBrowser).toBe(false),
+  );
 });
 
 it("calls nobody an impostor whose signature could not be checked", async () => {
@@ -253,6 +323,21 @@ describe("other bots", () => {
       answer: "another-bot",
       said: expect.stringMatching(/^Signed by another bot, https:\/\/peer.test.*says Googlebot, but/),
     });
+  });
+
+  it.each([
+    [{ nbf: (now - 60) * 1000 }, {}, "cannot-tell", "directory-malformed"],
+    [{ exp: (now - 60) * 1000 }, {}, "cannot-tell", "directory-malformed"],
+    [{}, { created: now * 1000, expires: now * 1000 + 60_000 }, "mismatch", "not-yet-valid"],
+    [{}, { expires: now * 1000 }, "mismatch", "lifetime-too-long"],
+  ])("are told of a time in milliseconds (%#)", async (dates, times, answer, reason) => {
+    const key = await peerKey();
+    const { run } = inspector({ pins: { [AGENT]: { keys: [{ ...key.jwk, ...dates }] } } });
+    const request = signedBy(key, { created: now, expires: now + 60, ...times });
+    const result = await check(requestText(request), {}, { run });
+    expect([result.answer, result.results[0].inspection.verdict.reason]).toEqual([answer, reason]);
+    expect(result.headline).toContain("is in milliseconds, and must be in seconds");
+    expect(result.said).not.toContain("reused");
   });
 
   it("cause a bounded number of look-ups, and the rest are told so", async () => {

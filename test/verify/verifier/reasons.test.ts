@@ -73,7 +73,7 @@ const INVALID = {
   "lifetime-too-long": [() => judge({ expires: NOW + 86401 })],
   "key-not-usable": [
     () => judgeWith([{ ...key.jwk, exp: NOW - 1 }]),
-    () => judgeWith([{ ...key.jwk, nbf: NOW * 1000 }]),
+    () => judgeWith([{ ...key.jwk, nbf: NOW + 3600 }]),
     () => judgeWith([{ ...key.jwk, use: "enc" }]),
     () => judgeWith([key.jwk, key.privateJwk]),
     () => judgeWith([okp(neutralPoint.toString("hex"))], {}, forger),
@@ -132,6 +132,8 @@ const UNVERIFIED = {
   "directory-malformed": [
     () => judge({}, { pins: { [AGENT]: "<html>" } }),
     () => judge({}, { pins: { [AGENT]: key.jwk } }),
+    () => judgeWith([{ ...key.jwk, nbf: NOW * 1000 }]),
+    () => judgeWith([{ ...key.jwk, exp: (NOW - 1) * 1000 }]),
   ],
   "key-not-found": [
     () => judgeWith([]),
