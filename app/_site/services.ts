@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
-import { loadSiteBot } from "#lib/adapters/node/bot/load-bot";
+import { loadSiteBot, type SiteBot } from "#lib/adapters/node/bot/site-bot";
 import { createMySite, type MySite } from "#lib/my-site/server/service";
 import { createSiteTools, type SiteTools } from "#lib/site/services/tools";
-import type { SiteBot } from "#lib/adapters/node/bot/site-bot";
 import type { BotIdentity } from "#lib/index";
 import { memoizeAsync } from "./memoize-async.ts";
 
@@ -29,9 +28,12 @@ export function services(): Promise<Services> {
 }
 
 async function createServices(): Promise<Services> {
-  // The path is written out, so that the bundler includes this one file in every function, including the proxy.
+  // The paths are written out, so that the bundler includes these two files in every function, including the proxy.
   const config = process.env.BOTSEAL_CONFIG || join(process.cwd(), "content", "bot.json");
-  const bot = await loadSiteBot({ config });
+  const directoryFile = process.env.BOTSEAL_CONFIG
+    ? undefined
+    : join(process.cwd(), "content", "directory.json");
+  const bot = await loadSiteBot({ config, directoryFile });
   const mySite = createMySite(bot.identity, dirname(config));
   return { bot, tools: createSiteTools(bot), mySite, startedAt: Math.floor(Date.now() / 1000) };
 }

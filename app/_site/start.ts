@@ -1,4 +1,4 @@
-import { prepareSite } from "#lib/site/services/prepare";
+import { prepareSite, watchSignatures } from "#lib/site/services/prepare";
 import { directoryUrl, siteUrl } from "#lib/bot/file/names";
 import { BotsealError } from "#lib/index";
 import { services } from "./services.ts";
@@ -16,8 +16,11 @@ export async function start(): Promise<void> {
         },
       );
     }
-    await services();
+    const { bot } = await services();
+    if (bot.source === "file")
+      console.log("The site has no private key, and serves its keys from directory.json.");
     console.log(`${token}'s page is at ${siteUrl(identity)}, and its keys at ${directoryUrl(identity)}`);
+    await watchSignatures(bot);
     const { protocol: scheme, port } = new URL(origin);
     if (scheme === "http:" && process.env.PORT && process.env.PORT !== (port || "80")) {
       console.warn(

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { loadSiteBot } from "../adapters/node/bot/load-bot.ts";
+import { loadSiteBot } from "../adapters/node/bot/site-bot.ts";
 import { headerLines } from "../protocol/http/message.ts";
 import { atOption, clockOf, command, type CommonOptions } from "./command.ts";
 import { print } from "./output.ts";

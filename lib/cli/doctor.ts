@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import { checkBotDatabase } from "../adapters/node/bot/bot-database.ts";
 import { botFolder, readBotFile } from "../adapters/node/bot/bot-file.ts";
 import { exclusionFiles, readExclusions } from "../exclusions/storage/files.ts";
-import { createKeySource } from "../adapters/node/bot/key-file.ts";
+import { readOwnKeys } from "../adapters/node/bot/key-file.ts";
+import { directoryFileWarnings } from "../adapters/node/bot/publish-directory.ts";
+import { loadSiteBot } from "../adapters/node/bot/site-bot.ts";
 import { createGuardedFetch } from "../adapters/node/transport.ts";
 import { checkDirectory, type DoctorOptions } from "../adapters/node/verify/check-directory.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
-import { unixSeconds } from "../base/time.ts";
+import { type Clock, unixSeconds } from "../base/time.ts";
 import type { BotIdentity } from "../bot/file/types.ts";
-import { keyStatuses } from "../bot/keys/state.ts";
 import { WORDS } from "../locales/words.ts";
 import { parseOriginInput } from "../protocol/http/host.ts";
 import { DOCTOR_MAX_BYTES } from "../tools/doctor/doctor.ts";
@@ -47,7 +48,7 @@ async function run(origin: string, options: DoctorFlags): Promise<void> {
   const file = options.response;
   const clock = clockOf(options);
   const identity = await localIdentityFor(parseOriginInput(origin));
-  const bot = identity && (await loadBotWithKeys(identity, unixSeconds(clock)));
+  const own = identity && (await loadOwnKeys(identity, clock));
   const exclusionsProblem = identity && (await checkExclusionFiles(identity));
   const network = await loadNetworkOptions(options);
   const diagnosis = await checkDirectory(origin, {
@@ -56,7 +57,7 @@ async function run(origin: string, options: DoctorFlags): Promise<void> {
       file === undefined
         ? undefined
         : { name: inputName(file), text: await readTextInput(file, DOCTOR_MAX_BYTES) },
-    bot,
+    bot: own?.bot,
     clock,
   });
 
@@ -66,19 +67,31 @@ async function run(origin: string, options: DoctorFlags): Promise<void> {
     identity && isLive ? await fetchMySiteStatus(identity, createGuardedFetch(network)) : undefined;
   const database = identity && !options.offline ? await checkBotDatabase(identity, mySite) : undefined;
 
-  const problemLines = [mySite?.problem, database?.problem, exclusionsProblem].flatMap((text) =>
-    text ? ["", text] : [],
+  const problemLines = [
+    own?.problem,
+    ...(own?.warnings ?? []),
+    mySite?.problem,
+    database?.problem,
+    exclusionsProblem,
+  ].flatMap((text) => (text ? ["", text] : []));
+  print(
+    options,
+    {
+      ...diagnosis,
+      keysProblem: own?.problem,
+      directoryFileWarnings: own?.warnings,
+      exclusionsProblem,
+      mySite,
+      database,
+    },
+    [...reportLines(doctorReport(diagnosis, WORDS.en)), ...problemLines],
   );
-  print(options, { ...diagnosis, exclusionsProblem, mySite, database }, [
-    ...reportLines(doctorReport(diagnosis, WORDS.en)),
-    ...problemLines,
-  ]);
   if (diagnosis.findings.some(({ code, detail }) => code === "not-fetched" && detail === "private-address"))
     printMessage("For a site on this machine, add --allow-private.");
   const hasErrors = diagnosis.findings.some(({ level }) => level === "error");
   // A folder with no key does not crawl. It may be a checkout that only monitors the site, and so needs no database.
-  const hasDatabaseError = database?.status === "differs" || (database?.status === "unusable" && bot);
-  process.exitCode = hasErrors || exclusionsProblem || hasDatabaseError ? EXIT.no : EXIT.yes;
+  const hasDatabaseError = database?.status === "differs" || (database?.status === "unusable" && own?.signs);
+  process.exitCode = hasErrors || own?.problem || exclusionsProblem || hasDatabaseError ? EXIT.no : EXIT.yes;
 }
 
 /** Returns this folder's bot, if it is the one being checked. Site owners have no bot file, and need none. */
@@ -95,12 +108,26 @@ function checkExclusionFiles(identity: BotIdentity): Promise<string | undefined>
   );
 }
 
-async function loadBotWithKeys(identity: BotIdentity, now: number): Promise<DoctorOptions["bot"]> {
+interface OwnKeys {
+  /** Whether this folder has the private keys. */
+  signs?: boolean;
+  /** What the live directory is compared with: the private keys, or else directory.json. */
+  bot?: DoctorOptions["bot"];
+  /** Why the keys here cannot be right. */
+  problem?: string;
+  warnings: string[];
+}
+
+async function loadOwnKeys(identity: BotIdentity, clock: Clock): Promise<OwnKeys> {
   try {
-    const keys = keyStatuses(await createKeySource()(), now);
-    return { identity, keys: async () => keys };
+    const stored = await readOwnKeys();
+    const keys = await (await loadSiteBot({ clock })).keys();
+    const warnings = await directoryFileWarnings(undefined, stored, unixSeconds(clock));
+    return { signs: stored.length > 0, bot: { identity, keys: async () => keys }, warnings };
   } catch (error) {
-    return warnKeyNotChecked(error);
+    if (hasCode(error, "key-file-outdated")) return { problem: messageOf(error), warnings: [] };
+    warnKeyNotChecked(error);
+    return { warnings: [] };
   }
 }
 

@@ -63,6 +63,7 @@ async function run(dir: string, options: CommonOptions & InitAnswers): Promise<v
   print(options, { folder, keyId }, folder);
   printMessage(
     `${token} has its site, and its key in .botseal/keys.json. Back that file up: git ignores it.`,
+    "Only the crawler needs the key. The site is deployed with content/directory.json, which holds no secret.",
   );
   if (!operator || !about.en)
     printMessage(

@@ -1,11 +1,20 @@
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { createKeySource, readOwnKeys } from "../adapters/node/bot/key-file.ts";
 import { createKeyManager } from "../adapters/node/bot/key-manager.ts";
 import type { KeyChange } from "../adapters/node/bot/key-manager-types.ts";
+import { directoryFileWarnings } from "../adapters/node/bot/publish-directory.ts";
+import { loadSiteBot } from "../adapters/node/bot/site-bot.ts";
 import { MEBIBYTE } from "../adapters/node/files.ts";
+import { systemClock } from "../adapters/web/clock.ts";
 import { BotsealError } from "../base/errors.ts";
+import { isoTime, unixSeconds } from "../base/time.ts";
+import { daysSchema } from "../bot/directory/file.ts";
 import { KEY_BYTES_PATTERN } from "../bot/keys/format.ts";
+import { keyStatuses } from "../bot/keys/state.ts";
+import { PUBLISHED_SIGNATURE_DAYS } from "../protocol/constants.ts";
 import {
   atOption,
+  clockOf,
   command,
   type CommonOptions,
   inputName,
@@ -22,7 +31,7 @@ import {
   erasureMessages,
   keyTable,
 } from "./keys-text.ts";
-import { print, printMessage } from "./output.ts";
+import { EXIT, print, printMessage } from "./output.ts";
 
 export function keysCommand(): Command {
   return new Command("keys")
@@ -33,6 +42,15 @@ export function keysCommand(): Command {
     .addCommand(subcommand("create", "make the first key", "").action(create))
     .addCommand(
       command("list", "show every key and its state", "botseal keys list").addOption(atOption()).action(list),
+    )
+    .addCommand(
+      subcommand("publish", "write directory.json, so that the site needs no private key", " --days 365")
+        .option(
+          "--days <n>",
+          `how long its signatures last (default: ${PUBLISHED_SIGNATURE_DAYS})`,
+          parseDays,
+        )
+        .action(publish),
     )
     .addCommand(
       subcommand("rotate", "publish a new key, to take over later", " --auto")
@@ -60,7 +78,7 @@ export function keysCommand(): Command {
       subcommand(
         "export",
         "print the key file, private keys included, as the value for BOTSEAL_KEYS",
-        " | vercel env add BOTSEAL_KEYS production",
+        " | gh secret set BOTSEAL_KEYS",
       ).action(exportKeys),
     );
 }
@@ -97,6 +115,24 @@ function printKeyChange(
 ): void {
   print(options, keyToJson(change.key), change.key.id);
   printMessage(...erasureMessages(change), ...messages(change));
+  // A script must not go on to deploy a file that lacks the change. A first key has no file of its own yet.
+  const isFirstKey = change.after.length === 1;
+  if (change.directoryFile?.problem && !isFirstKey) process.exitCode = EXIT.no;
+}
+
+function parseDays(text: string): number {
+  const { data, error } = daysSchema.safeParse(/^\d+$/.test(text.trim()) ? Number(text) : NaN);
+  if (error) throw new InvalidArgumentError(error.issues[0]!.message);
+  return data;
+}
+
+async function publish(options: CommonOptions & { days?: number }): Promise<void> {
+  const { path, origin, expiresAt, keys } = await createKeyManager().publish({ days: options.days });
+  print(options, { path, origin, expiresAt: isoTime(expiresAt), keys: keys.map(keyToJson) }, path);
+  printMessage(
+    `It is signed for ${origin} until ${isoTime(expiresAt)}, and holds no secret. Commit it, and deploy the site.`,
+    ...(await directoryFileWarnings(undefined, await createKeySource()(), unixSeconds(systemClock))),
+  );
 }
 
 async function create(options: CommonOptions): Promise<void> {
@@ -126,8 +162,14 @@ async function revokeKey(id: string, options: CommonOptions): Promise<void> {
 }
 
 async function list(options: CommonOptions): Promise<void> {
-  const statuses = await createKeyManager().list({ at: options.at });
+  const now = unixSeconds(clockOf(options));
+  const keys = await readOwnKeys();
+  const statuses =
+    keys.length > 0 ? keyStatuses(keys, now) : await (await loadSiteBot({ clock: clockOf(options) })).keys();
   print(options, statuses.map(keyToJson), keyTable(statuses));
+  if (keys.length === 0)
+    printMessage("There is no key file here. These are the keys that directory.json lists.");
+  for (const warning of await directoryFileWarnings(undefined, keys, now)) printMessage(warning);
 }
 
 async function exportKeys(): Promise<void> {

@@ -3,7 +3,7 @@ import { readBotFile } from "../adapters/node/bot/bot-file.ts";
 import { buildSite, buildStandalone, serveSite } from "../site/build/build.ts";
 import { checkContent } from "../site/build/check-content.ts";
 import { checkDependencies } from "../site/build/dependencies.ts";
-import { prepareSite } from "../site/services/prepare.ts";
+import { checkDirectoryForBuild, prepareSite } from "../site/services/prepare.ts";
 import { addEnglishTexts, translationFolder } from "../site/build/translations.ts";
 import { BotsealError } from "../base/errors.ts";
 import { siteUrl } from "../bot/file/names.ts";
@@ -59,6 +59,7 @@ async function start(nextArguments: string[], options: CommonOptions): Promise<v
 
 async function build(options: CommonOptions & { standalone?: boolean }): Promise<void> {
   const identity = await readBotFile();
+  for (const warning of await checkDirectoryForBuild()) printMessage(warning);
   const missing = await checkSources(identity);
   if (options.standalone) {
     const folder = await buildStandalone();

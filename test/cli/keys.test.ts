@@ -66,6 +66,39 @@ describe("create", () => {
   });
 });
 
+describe("publish", () => {
+  it("writes the file that later changes rewrite, and gives an automatic rotation its deadline", async () => {
+    const { keys, folder } = await operator();
+    const path = join(folder, "directory.json");
+    for (const days of ["0", "1.5", "1e2", "3651"])
+      expect((await keys(`publish --days ${days}`)).status).toBe(2);
+    expect(existsSync(path)).toBe(false);
+    const publication = await keys("publish --days 20 --json");
+    expect(publication.json()).toMatchObject({
+      path,
+      origin: "https://bot.test",
+      keys: [{ state: "active" }],
+    });
+    expect((await keys("list")).stderr).toContain(`end at ${publication.json().expiresAt}`);
+
+    const rotation = await keys("rotate --auto --json");
+    const deadline = new Date(Date.parse(rotation.json().activeFrom) - 86_400_000).toISOString();
+    expect(rotation.stderr).toContain(`Deploy by ${deadline.replace(".000", "")}`);
+    expect(readFileSync(path, "utf8")).toContain(rotation.json().id);
+  });
+
+  it("does not let a failed write stop a revocation, or pass for success", async () => {
+    const { keys, folder, stored, states } = await operator();
+    await keys("publish");
+    mkdirSync(join(folder, "directory.json.draft"));
+    expect(await keys(`revoke ${stored()[0].id}`)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/directory.json has NOT[^]*keys publish/),
+    });
+    expect(await states()).toEqual(["revoked", "active"]);
+  });
+});
+
 describe("activate", () => {
   it("waits for the live directory to list the key, unless forced", async () => {
     const live = await serve((_, response) => response.end('{"keys":[]}'));

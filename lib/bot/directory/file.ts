@@ -3,6 +3,7 @@ import { calculateJwkThumbprint } from "jose";
 import * as z from "zod";
 import { BotsealError } from "../../base/errors.ts";
 import { isJsonObject, parseJson } from "../../base/json.ts";
+import { DAY } from "../../base/time.ts";
 import { signatureBase } from "../../protocol/signature/base.ts";
 import type { Cryptography } from "../../protocol/signature/cryptography.ts";
 import { contentDigest } from "../../protocol/signature/digest.ts";
@@ -15,6 +16,12 @@ import { type DirectoryDocument, directoryDocument, signedResponse } from "./doc
 const FORMAT_VERSION = 1;
 
 const listedKeySchema = storedKeySchema.omit({ d: true }).extend({ erased: z.boolean().default(false) });
+
+const scannedKeySchema = listedKeySchema.strip();
+
+const DAYS_HINT = "Give a whole number of days, from 1 to 3650.";
+/** How long the signatures last. */
+export const daysSchema = z.int(DAYS_HINT).min(1, DAYS_HINT).max(3650, DAYS_HINT);
 
 const responseSchema = z.strictObject({
   until: timeSchema.optional(),
@@ -69,17 +76,27 @@ export function refuseNewerFormat(text: string, name: string): void {
 }
 
 /**
- * The origin and the keys that the text lists. It need not be valid JSON, so that a file which was cut short or has a
- * merge conflict loses no revocation that can still be read.
+ * Reads the origin, the keys and the signatures' lifetime. The text need not be valid JSON, so that a file which was
+ * cut short or has a merge conflict loses no revocation that can still be read.
  */
-export function scanDirectoryFile(text: string): { origin: string | undefined; keys: ListedKey[] } {
+export function scanDirectoryFile(text: string): {
+  origin: string | undefined;
+  keys: ListedKey[];
+  days: number | undefined;
+} {
   const keys = text.split(/[{}]/).flatMap((object) => {
-    const pairs = [...object.matchAll(/"(id|x|\w+(?:At|From|Until))"\s*:\s*"([^"]*)"/g)];
-    const fields = Object.fromEntries(pairs.map(([, name, value]) => [name, value]));
+    if (!object.includes('"id"')) return [];
     const erased = /"erased"\s*:\s*true/.test(object);
-    return listedKeySchema.strip().safeParse({ ...fields, erased }).data ?? [];
+    return scannedKeySchema.safeParse({ ...stringFields(object), erased }).data ?? [];
   });
-  return { origin: /"origin"\s*:\s*"(https?:[^"\s]{1,300})"/.exec(text)?.[1], keys };
+  const { origin, signedAt = "", expiresAt = "" } = stringFields(text);
+  const days = (Date.parse(expiresAt) - Date.parse(signedAt)) / 1000 / DAY;
+  return { origin, keys, days: daysSchema.safeParse(days).data };
+}
+
+function stringFields(text: string): Record<string, string | undefined> {
+  const pairs = [...text.matchAll(/"(\w+)"\s*:\s*"([^"\s]{1,300})"/g)];
+  return Object.fromEntries(pairs.map(([, name, value]) => [name, value]));
 }
 
 export async function hasOwnThumbprint({ id, x }: ListedKey): Promise<boolean> {

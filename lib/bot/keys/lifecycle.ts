@@ -74,6 +74,15 @@ export function revoke(keys: Keys, id: string, now: number, fallbackPair: KeyPai
   return withdraw(hasNoSuccessor(keys, id, now) ? addKey(keys, fallbackPair, now) : keys, id, now);
 }
 
+/** Records the revocation of a key that only directory.json lists. With no keys at all, `fallbackPair` is the first. */
+export function revokeLost(keys: Keys, lost: StoredKey, now: number, fallbackPair: KeyPair): StoredKey[] {
+  const { id, x, createdAt, activeFrom, revokedAt = now } = lost;
+  return [
+    { id, x, createdAt, activeFrom, revokedAt },
+    ...(keys.length > 0 ? keys : addKey([], fallbackPair, now)),
+  ];
+}
+
 export function hasNoSuccessor(keys: Keys, id: string, now: number): boolean {
   return activeKey(keys, now)?.id === id && pendingKeys(keys, now).length === 0;
 }

@@ -173,10 +173,22 @@ export const doctor = {
       "A signature expires before cached copies do",
       "Make it outlast every cache. A week serves.",
     ],
+    "signature-ends-soon": [
+      "A signature ends within 30 days",
+      "Unless the server renews it by itself, sign the directory again and deploy it before then. With Botseal, run “botseal keys publish”.",
+    ],
     "signature-valid": ["A signature is valid"],
     "signing-key-unpublished": [
       "The key that signs here is not in the directory",
-      "Give the site the same keys as the crawler, and purge any CDN.",
+      "Deploy the newest directory.json or keys, and purge any CDN.",
+    ],
+    "own-key-unpublished": [
+      "A key that should be published is not in the directory",
+      "Deploy the newest directory.json or keys, and purge any CDN.",
+    ],
+    "other-key-published": [
+      "The directory lists a key that is revoked, retired or unknown here",
+      "Deploy the newest directory.json or keys, and purge any CDN. If the site is right, the keys here are an old copy.",
     ],
     "signing-key-published": ["The key that signs here is in the directory"],
   },

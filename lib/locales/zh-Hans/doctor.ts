@@ -107,10 +107,22 @@ export const doctor: Translation<typeof en.doctor> = {
     "signature-time-milliseconds": ["签名的 created 或 expires 写成了毫秒", "请除以 1000，并向下取整到秒。"],
     "signature-out-of-date": ["签名已过期，或签名时间在未来", "请重新签名，并检查服务器时钟。"],
     "signature-shorter-than-cache": ["签名比缓存更早过期", "签名的有效期应长于所有缓存，一周即可。"],
+    "signature-ends-soon": [
+      "签名将在 30 天内到期",
+      "如果服务器不会自动续签，请在到期前重新签署目录并部署。使用 Botseal 时，运行“botseal keys publish”即可。",
+    ],
     "signature-valid": ["签名有效"],
     "signing-key-unpublished": [
       "当前用于签名的密钥不在目录中",
-      "请让网站与爬虫使用同一份密钥，并刷新 CDN 缓存。",
+      "请部署最新的 directory.json 或密钥，并刷新 CDN 缓存。",
+    ],
+    "own-key-unpublished": [
+      "有应当公开的密钥不在目录中",
+      "请部署最新的 directory.json 或密钥，并刷新 CDN 缓存。",
+    ],
+    "other-key-published": [
+      "目录中有已吊销、已停用或此处没有的密钥",
+      "请部署最新的 directory.json 或密钥，并刷新 CDN 缓存。如果网站无误，则说明此处的密钥是旧副本。",
     ],
     "signing-key-published": ["当前用于签名的密钥已在目录中"],
   },

@@ -107,10 +107,22 @@ export const doctor: Translation<typeof en.doctor> = {
     "signature-time-milliseconds": ["簽章的 created 或 expires 寫成了毫秒", "請除以 1000，並捨去小數。"],
     "signature-out-of-date": ["簽章已過期，或簽署時間在未來", "請重新簽署，並檢查伺服器的時鐘。"],
     "signature-shorter-than-cache": ["簽章比快取更早到期", "簽章效期應長於所有快取，一週就夠了。"],
+    "signature-ends-soon": [
+      "簽章將在 30 天內到期",
+      "若伺服器不會自動更新簽章，請在到期前重新簽署目錄並部署。使用 Botseal 時，執行「botseal keys publish」即可。",
+    ],
     "signature-valid": ["簽章有效"],
     "signing-key-unpublished": [
       "目前簽署用的金鑰不在目錄中",
-      "請讓網站與爬蟲使用同一份金鑰，並清除 CDN 快取。",
+      "請部署最新的 directory.json 或金鑰，並清除 CDN 快取。",
+    ],
+    "own-key-unpublished": [
+      "有應公開的金鑰不在目錄中",
+      "請部署最新的 directory.json 或金鑰，並清除 CDN 快取。",
+    ],
+    "other-key-published": [
+      "目錄中有已撤銷、已停用或此處沒有的金鑰",
+      "請部署最新的 directory.json 或金鑰，並清除 CDN 快取。若網站無誤，表示此處的金鑰是舊的副本。",
     ],
     "signing-key-published": ["目前簽署用的金鑰已在目錄中"],
   },

@@ -8,6 +8,11 @@ import { installedVersion, requireInSite, SITE_DEPENDENCIES } from "./dependenci
 import { findFiles } from "./own-package.ts";
 import { assembleProject, isClone, projectFolder, refreshProject, sourcesHash } from "./project.ts";
 
+// A script that puts the site in the background with "&" means it to outlive the shell.
+const NPM_START_SCRIPT = /\bsite start\b[^&]*$/;
+const FIRST_PARENT = process.ppid;
+const PARENT_CHECK_MS = 100;
+
 const nextCliPath = (): string => requireInSite().resolve("next/dist/bin/next");
 
 /** Builds the site, unless the sources are unchanged since the last build. Returns whether it built. */
@@ -62,6 +67,16 @@ async function runNextBuild(variables: Record<string, string> = {}): Promise<voi
 
 /** Runs `next start` in this process, so that a signal sent to it stops the server. */
 export async function serveSite(nextArguments: readonly string[]): Promise<void> {
+  if (NPM_START_SCRIPT.test(process.env.npm_lifecycle_script ?? "")) stopWithParent();
   process.argv = [process.execPath, nextCliPath(), "start", projectFolder(), ...nextArguments];
   await import(pathToFileURL(nextCliPath()).href);
+}
+
+/** npm passes SIGTERM to its shell, and Debian's shell dies without passing it on. `exec` would fail on Windows. */
+function stopWithParent(): void {
+  const timer = setInterval(() => {
+    if (process.ppid === FIRST_PARENT) return;
+    clearInterval(timer);
+    process.kill(process.pid, "SIGTERM");
+  }, PARENT_CHECK_MS).unref();
 }

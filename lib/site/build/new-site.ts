@@ -6,6 +6,7 @@ import type { BotFile } from "../../bot/file/types.ts";
 import { addKey } from "../../bot/keys/lifecycle.ts";
 import { createSqliteFile, placeholderDatabase } from "../../database/sqlite-file.ts";
 import { changeKeyFile } from "../../adapters/node/bot/key-file.ts";
+import { createKeyManager } from "../../adapters/node/bot/key-manager.ts";
 import { generateKeyPair } from "../../adapters/node/bot/key-pairs.ts";
 import { systemClock } from "../../adapters/web/clock.ts";
 import { SITE_DEPENDENCIES } from "./dependencies.ts";
@@ -75,7 +76,9 @@ export async function writeSite(folder: string, botFile: BotFile): Promise<strin
   for (const [path, text] of Object.entries(files)) await writeFile(join(folder, path), text);
 
   const [pair, now] = [await generateKeyPair(), unixSeconds(systemClock)];
-  await changeKeyFile(join(folder, ".botseal", "keys.json"), now, (keys) => addKey(keys, pair, now));
+  const keyFile = join(folder, ".botseal", "keys.json");
+  await changeKeyFile(keyFile, now, (keys) => addKey(keys, pair, now));
+  await createKeyManager({ keys: keyFile, config: join(folder, "content", "bot.json") }).publish();
   await createSqliteFile(join(folder, "content", DATABASE_PATH), placeholderDatabase());
   return pair.id;
 }
@@ -96,13 +99,16 @@ npm install && npm start
 | What | Where |
 | --- | --- |
 | Who the bot is, and the site's logo, colour, links and languages | \`content/bot.json\` |
+| The public keys, already signed. Commit this file | \`content/directory.json\` |
 | Your own sections of the page, each beginning with a heading | \`content/own/en/*.mdx\` |
 | Pictures, and the icon | \`public/\` |
 | The signing key, which git ignores. Back it up | \`.botseal/keys.json\` |
 | The exclusions and the record of requests. Back them up with \`npx botseal database export\` | \`.botseal/botseal.db\` |
 | Botseal itself, which has the pages. Commit this file | \`vendor/\` |
 
-Restart the site after a change. To upgrade, put a newer Botseal tarball in \`vendor/\`, and run \`npm install ./vendor/botseal-VERSION.tgz\`.
+Deploy the site from this repository alone: it needs no secret. Only the crawler needs the signing key.
+
+Run \`npx botseal keys publish\` and deploy again once a year, and whenever you change the origin. Restart the site after a change to any other file. To upgrade, put a newer Botseal tarball in \`vendor/\`, and run \`npm install ./vendor/botseal-VERSION.tgz\`.
 
 The manual begins at \`node_modules/botseal/README.md\`.
 `;

@@ -62,14 +62,14 @@ export async function assembleProject(): Promise<void> {
   await refreshProject();
 }
 
-/** Copies the files that can change without a build: the images, and the bot file that is deployed with the site. */
+/** Copies the files that can change without a build: the images, the bot file and the signed directory. */
 export async function refreshProject(): Promise<void> {
   if (isClone()) return;
   await rm(join(GENERATED_FOLDER, "public"), { recursive: true, force: true });
   await copyIntoProject(PACKAGE_FOLDER, ["public/icon.svg"]);
   if (existsSync("public"))
     await cp("public", join(GENERATED_FOLDER, "public"), { recursive: true, dereference: true });
-  await copyIntoProject(".", ["content/bot.json"]);
+  await copyIntoProject(".", ["content/{bot,directory}.json"]);
 }
 
 async function copyIntoProject(folder: string, patterns: string[]): Promise<void> {

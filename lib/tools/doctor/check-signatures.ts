@@ -1,5 +1,10 @@
-import { isMilliseconds } from "../../base/time.ts";
-import { CLOCK_SKEW_SECONDS, DIRECTORY_TAG } from "../../protocol/constants.ts";
+import { isMilliseconds, isoTime } from "../../base/time.ts";
+import {
+  CLOCK_SKEW_SECONDS,
+  DIRECTORY_SIGNATURE_SECONDS,
+  DIRECTORY_TAG,
+  SIGNATURE_WARNING_SECONDS,
+} from "../../protocol/constants.ts";
 import { cacheLifetime } from "../../protocol/http/freshness.ts";
 import { fieldValue, type ResponseMessage } from "../../protocol/http/message.ts";
 import { type KeySet, selectKey } from "../../protocol/keys/key-set.ts";
@@ -55,7 +60,7 @@ export async function checkSignatures(
         codes.push(seeksCause ? await causeOfMismatch(matches, response, key, keys) : "signature-mismatch");
     }
     if (codes.length === 0) codes.push("signature-valid");
-    findings.push(...codes.map((code) => finding(code, each.label)));
+    findings.push(...codes.map((code) => finding(code, each.label)), ...checkEnd(each, now));
   }
   const keysWithoutSignature = keys.filter(
     ({ thumbprint }) => thumbprint && !signingThumbprints.has(thumbprint),
@@ -64,6 +69,14 @@ export async function checkSignatures(
     ...findings,
     ...keysWithoutSignature.map((key) => finding("key-without-signature", keyName(keys, key))),
   ];
+}
+
+/** A signature of a week or less is taken to be renewed by its server. A longer one may need a person. */
+function checkEnd({ label, parameters }: WellFormedSignature, now: number): Finding[] {
+  const [created, expires] = [Number(parameters.get("created")), Number(parameters.get("expires"))];
+  const endsSoon = expires >= now && expires - now <= SIGNATURE_WARNING_SECONDS;
+  if (!endsSoon || !(expires - created > DIRECTORY_SIGNATURE_SECONDS)) return [];
+  return [finding("signature-ends-soon", `${label} ${isoTime(expires)}`)];
 }
 
 function* formProblems({ coverage, parameters }: WellFormedSignature): Generator<FindingCode> {

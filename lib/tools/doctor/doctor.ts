@@ -9,7 +9,7 @@ import { digestMatches } from "../../protocol/signature/digest.ts";
 import { checkKeys } from "./check-keys.ts";
 import { checkSignatures } from "./check-signatures.ts";
 import { type Finding, finding, type Profile, profileResults } from "./findings.ts";
-import type { OwnBot, RegistrationField } from "./own-bot.ts";
+import { compareWithOwnKeys, type OwnBot, type RegistrationField } from "./own-bot.ts";
 
 const CLOUDFLARE_MAX_BYTES = 64_000;
 const CLOUDFLARE_TIMEOUT_MS = 5000;
@@ -91,12 +91,7 @@ export async function diagnose(
         ...(await checkSignatures({ ...response, request }, keys, now, cryptography)),
       );
     }
-    if (own) {
-      const published = keys.some(({ thumbprint }) => thumbprint === own.signingKeyId);
-      findings.push(
-        finding(published ? "signing-key-published" : "signing-key-unpublished", own.signingKeyId),
-      );
-    }
+    if (own) findings.push(...compareWithOwnKeys(keys, own));
   }
   return { url: url.href, findings, profiles: profileResults(findings), registration: own?.registration };
 }

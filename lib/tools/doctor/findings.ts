@@ -67,8 +67,11 @@ const SEVERITIES = {
   "signature-time-milliseconds": ["ietf", "cloudflare"],
   "signature-out-of-date": ["ietf", "cloudflare"],
   "signature-shorter-than-cache": "warning",
+  "signature-ends-soon": "warning",
   "signature-valid": "note",
   "signing-key-unpublished": PROFILES,
+  "own-key-unpublished": PROFILES,
+  "other-key-published": PROFILES,
   "signing-key-published": "note",
 } as const satisfies Record<string, readonly Profile[] | Level>;
 

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
+import { createKeyManager } from "../../../lib/index.ts";
 import { botFile, DIRECTORY_PATH, newKeyFile } from "../../support/bots.ts";
 import { scratchFolder } from "../../support/cleanup.ts";
 import { launchServer, ROOT, run } from "../../support/processes.ts";
@@ -28,6 +29,10 @@ beforeAll(async () => {
     "content/bot.json": JSON.stringify(botFile({ exclusionsFile: "exclusions.txt" })),
   };
   for (const [path, content] of Object.entries(planted)) writeFileSync(join(cwd, path), content);
+  await createKeyManager({
+    keys: join(cwd, ".botseal/keys.json"),
+    config: join(cwd, "content/bot.json"),
+  }).publish();
   const adapter = { NEXT_ADAPTER_PATH: `${ROOT}test/support/adapter/pack.mjs`, TEST_ADAPTER_OUTPUT: output };
   const build = await run("npm", ["run", "build"], { cwd, env: { ...env, ...adapter } });
   expect(build.status, build.stdout + build.stderr).toBe(0);
@@ -44,7 +49,7 @@ async function invoke(packed, path, headers) {
     const args = [`${ROOT}test/support/adapter/invoke.mjs`, packed.type, packed.entry];
     await launchServer(PORT, process.execPath, args, {
       cwd: packed.folder,
-      env: { ...env, PORT, NODE_ENV: "production" },
+      env: { ...packed.env, PORT, NODE_ENV: "production" },
     });
     ports.set(packed, PORT);
   }
@@ -79,10 +84,13 @@ it("serves a page from the traced files alone, with scripts that its policy allo
   expect(unlistedScripts(headers, body)).toEqual([]);
 });
 
-it("serves the signed directory", async () => {
-  const { status, headers, body } = await get(DIRECTORY_PATH);
+it.each([
+  ["directory.json", {}, inFile],
+  ["BOTSEAL_KEYS", env, inVariable],
+])("serves the signed directory from %s", async (_, env, { keys }) => {
+  const { status, headers, body } = await invoke({ ...functionFor(DIRECTORY_PATH), env }, DIRECTORY_PATH);
   expect([status, headers.signature]).toEqual([200, expect.any(String)]);
-  expect(JSON.parse(body).keys.map(({ x }) => x)).toEqual([inVariable.keys[0].x]);
+  expect(JSON.parse(body).keys.map(({ x }) => x)).toEqual([keys[0].x]);
 });
 
 it("redirects to the public address, and has the 404 page", async () => {

@@ -272,7 +272,7 @@ describe("a newer package", () => {
 });
 
 it(
-  "makes a standalone build that runs away from the site's folder",
+  "makes a standalone build that runs away from the site's folder, with no key",
   async () => {
     await server.stop();
     expect((await run("npm", ["run", "build", "--", "--standalone"], { cwd: site })).status).toBe(0);
@@ -283,8 +283,9 @@ it(
     rmSync(join(site, ".site"), { recursive: true });
     await launchServer(port, process.execPath, ["server.js"], {
       cwd: shipped,
-      env: { PORT: port, HOSTNAME: "127.0.0.1", BOTSEAL_KEYS: keys },
+      env: { PORT: port, HOSTNAME: "127.0.0.1" },
     });
+    expect(await text(DIRECTORY_PATH)).toContain(JSON.parse(keys).keys[0].x);
     const page = await text("/bot/fr/verify");
     expect(page).toContain("Vendez-vous");
     expect(await text("/bot/word%20mark.svg")).toBe(WORDMARK);

@@ -7,11 +7,14 @@ export type { Pins } from "../../../protocol/http/pins.ts";
 export { createKeyManager } from "./key-manager.ts";
 export type {
   ActivateKeyOptions,
+  DirectoryFileUpdate,
   ImportKeyOptions,
   KeyChange,
   KeyManager,
   KeyManagerOptions,
   ListKeysOptions,
+  Publication,
+  PublishOptions,
   RotateKeyOptions,
 } from "./key-manager-types.ts";
 export { type Bot, type BotOptions, loadBot } from "./load-bot.ts";

@@ -32,6 +32,11 @@ export function createKeySource(keys?: string | object): KeySource {
   return reloadOnChange(path, async () => requireKeys(await readKeyFile(path), path));
 }
 
+/** The keys that the environment names, or none if there is no key file. */
+export async function readOwnKeys(): Promise<Keyring> {
+  return process.env.BOTSEAL_KEYS ? createKeySource()() : readKeyFile(keyFilePath());
+}
+
 function fixedKeySource(content: string | object, source: string): KeySource {
   let keyring: Promise<Keyring> | undefined;
   return () => {
@@ -48,7 +53,7 @@ export function requireKeys<Keys extends readonly StoredKey[]>(keys: Keys, path:
 }
 
 /** Returns an empty keyring if the file does not exist. */
-async function readKeyFile(path: string): Promise<Keyring> {
+export async function readKeyFile(path: string): Promise<Keyring> {
   try {
     return await openKeyring(await readText(path, "The key file"), `The key file ${path}`, nodeCryptography);
   } catch (error) {
@@ -79,14 +84,14 @@ export function refuseIfKeysInEnvironment(): void {
 export async function changeKeyFile(
   path: string,
   now: number,
-  change: (keys: readonly StoredKey[]) => readonly StoredKey[],
+  change: (keys: readonly StoredKey[]) => readonly StoredKey[] | Promise<readonly StoredKey[]>,
 ): Promise<{ before: readonly StoredKey[]; after: readonly StoredKey[] }> {
   try {
     const target = await followLinks(resolve(/*turbopackIgnore: true*/ path));
     await makePrivateFolder(target);
     return await withFileLock(target, async () => {
       const before = await readKeyFile(target);
-      const after = eraseOldPrivateKeys(change(before), now);
+      const after = eraseOldPrivateKeys(await change(before), now);
       await replacePrivateFile(target, `${serializeKeys(after, 2)}\n`);
       return { before, after };
     });

@@ -5,7 +5,7 @@ import type { Pins } from "../../../protocol/http/pins.ts";
 export interface KeyManagerOptions {
   /** The key file's path. By default the keys are those of `BOTSEAL_KEYS`, `BOTSEAL_KEYS_FILE` or .botseal/keys.json. */
   keys?: string | undefined;
-  /** The bot file's path or parsed content, which only `activate` reads. By default `BOTSEAL_CONFIG`, else content/bot.json. */
+  /** The bot file's path or parsed content. directory.json lies beside it. By default `BOTSEAL_CONFIG`, else content/bot.json. */
   config?: string | object | undefined;
 }
 
@@ -39,6 +39,32 @@ export interface ActivateKeyOptions {
   offline?: boolean | undefined;
 }
 
+/** Options of {@link KeyManager.publish}. */
+export interface PublishOptions {
+  /** How many days the signatures last, from 1 to 3650. 365 by default. */
+  days?: number | undefined;
+}
+
+/** What {@link KeyManager.publish} wrote. */
+export interface Publication {
+  /** The absolute path of directory.json. */
+  path: string;
+  /** The origin that it is signed for. */
+  origin: string;
+  /** When its signatures end, in Unix seconds. */
+  expiresAt: number;
+  /** Every key that it lists. */
+  keys: KeyStatus[];
+}
+
+/** What a change to the keys did to directory.json. */
+export interface DirectoryFileUpdate {
+  /** Its absolute path. */
+  path: string;
+  /** Why it was not rewritten, if it was not. The change to the keys stands all the same. */
+  problem?: string;
+}
+
 /** A change that has been written to the key file. It holds nothing secret. */
 export interface KeyChange {
   /** The key that was added, activated or revoked, as it is after the change. */
@@ -53,6 +79,8 @@ export interface KeyChange {
   storedBeside: string[];
   /** The key file's absolute path. */
   path: string;
+  /** The bot's directory.json, if it has one. Deploy it. */
+  directoryFile?: DirectoryFileUpdate | undefined;
   /** When the change was made, in Unix seconds. */
   time: number;
 }
@@ -60,6 +88,7 @@ export interface KeyChange {
 /**
  * Creates, rotates and revokes signing keys. Each change locks the key file and replaces it atomically, or rejects with
  * a `BotsealError` and leaves it unchanged. Running sites and crawlers that read the file pick the change up.
+ * A change also rewrites directory.json, if the bot has one.
  */
 export interface KeyManager {
   /** Every key that the bot has had, oldest first. Rejects with `key-file-missing` if there is none. */
@@ -78,8 +107,16 @@ export interface KeyManager {
    * directory lists it, and with `directory-unreachable` if that cannot be read.
    */
   activate(id: string, options?: ActivateKeyOptions): Promise<KeyChange>;
-  /** Withdraws a key and erases its private half. If it was active, a pending or a new key replaces it. */
+  /**
+   * Withdraws a key and erases its private half. If it was active, a pending or a new key replaces it. It also takes
+   * a lost key that only directory.json lists.
+   */
   revoke(id: string): Promise<KeyChange>;
+  /**
+   * Writes directory.json, from which a site serves the key directory with no private key. It keeps the revocations
+   * that the file lists. Rejects with `key-file-outdated` if the keys are older than the file.
+   */
+  publish(options?: PublishOptions): Promise<Publication>;
   /** The key file as one line of JSON, **private keys included**: the value for `BOTSEAL_KEYS`. */
   export(): Promise<string>;
 }

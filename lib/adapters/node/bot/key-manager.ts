@@ -3,20 +3,33 @@ import { BotsealError } from "../../../base/errors.ts";
 import { isJsonObject } from "../../../base/json.ts";
 import { createOptionsCheck, option, type OptionChecks } from "../../../base/options.ts";
 import { unixSeconds } from "../../../base/time.ts";
+import { daysSchema, type ListedKey } from "../../../bot/directory/file.ts";
+import { keysToPublish } from "../../../bot/directory/publish.ts";
 import { directoryUrl } from "../../../bot/file/names.ts";
 import type { StoredKey } from "../../../bot/keys/format.ts";
-import { activate, addKey, findKey, keyToActivate, revoke, rotate } from "../../../bot/keys/lifecycle.ts";
+import {
+  activate,
+  addKey,
+  findKey,
+  keyToActivate,
+  revoke,
+  revokeLost,
+  rotate,
+} from "../../../bot/keys/lifecycle.ts";
 import { requireKeyInLiveDirectory } from "../../../bot/keys/live-check.ts";
-import { keyStatuses } from "../../../bot/keys/state.ts";
+import { activeKey, keyStatuses } from "../../../bot/keys/state.ts";
+import { PUBLISHED_SIGNATURE_DAYS } from "../../../protocol/constants.ts";
 import { PINS_CHECK } from "../../../protocol/http/pins.ts";
 import { systemClock } from "../../web/clock.ts";
 import { decodeText } from "../files.ts";
 import { createGuardedFetch } from "../transport.ts";
 import { CONFIG_CHECK, loadIdentity } from "./bot-file.ts";
+import { directoryFilePath } from "./directory-file.ts";
 import {
   changeKeyFile,
   keyFilePath,
   createKeySource,
+  readKeyFile,
   refuseIfKeysInEnvironment,
   requireKeys,
   serializeKeys,
@@ -28,9 +41,11 @@ import type {
   KeyManager,
   KeyManagerOptions,
   ListKeysOptions,
+  PublishOptions,
   RotateKeyOptions,
 } from "./key-manager-types.ts";
 import { generateKeyPair, readKeyPair } from "./key-pairs.ts";
+import { findOwnDirectory, publishDirectory, republishDirectory, sharesKey } from "./publish-directory.ts";
 
 type Keys = readonly StoredKey[];
 
@@ -56,6 +71,9 @@ const checkActivateOptions = createOptionsCheck("activate", {
   pins: PINS_CHECK,
   offline: option.flag,
 } satisfies OptionChecks<ActivateKeyOptions>);
+const checkPublishOptions = createOptionsCheck("publish", {
+  days: daysSchema,
+} satisfies OptionChecks<PublishOptions>);
 
 /**
  * Manages a bot's signing keys, as `botseal keys` does. Nothing is read or written until a method is called.
@@ -90,7 +108,9 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
     async create() {
       const path = writableKeyPath();
       const pair = await generateKeyPair();
-      return applyKeyChange(path, pair.id, (keys, now) => {
+      const isDefaultPath = givenPath === undefined && !process.env.BOTSEAL_KEYS_FILE;
+      return applyKeyChange(path, config, pair.id, (keys, now, listed) => {
+        if (keys.length === 0 && isDefaultPath) refuseSecondFirstKey(listed, now);
         if (keys.length === 0) return addKey(keys, pair, now);
         throw new BotsealError("key-change-refused", `${path} already exists, and was left as it is.`, {
           hint: "To replace its key, run: botseal keys rotate",
@@ -102,7 +122,7 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
       checkImportOptions(options);
       const { name = "The imported key" } = options;
       const pair = await readKeyPair(keyToText(key, name), name);
-      return applyKeyChange(writableKeyPath(), pair.id, (keys, now) => addKey(keys, pair, now));
+      return applyKeyChange(writableKeyPath(), config, pair.id, (keys, now) => addKey(keys, pair, now));
     },
 
     async rotate(options = {}) {
@@ -110,7 +130,7 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
       const { auto = false } = options;
       const path = writableKeyPath();
       const pair = await generateKeyPair();
-      return applyKeyChange(path, pair.id, (keys, now) =>
+      return applyKeyChange(path, config, pair.id, (keys, now) =>
         rotate(requireKeys(keys, path), pair, now, { auto }),
       );
     },
@@ -126,14 +146,28 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
         const fetchDocument = createGuardedFetch({ ...network, allowPrivate: true });
         await requireKeyInLiveDirectory(key, directoryUrl(await loadIdentity(config)), fetchDocument);
       }
-      return applyKeyChange(path, id, (keys, now) => activate(keys, id, now, { force }));
+      return applyKeyChange(path, config, id, (keys, now) => activate(keys, id, now, { force }));
     },
 
     async revoke(id) {
       checkId(id, "revoke");
       const path = writableKeyPath();
       const fallbackPair = await generateKeyPair();
-      return applyKeyChange(path, id, (keys, now) => revoke(requireKeys(keys, path), id, now, fallbackPair));
+      return applyKeyChange(path, config, id, (keys, now, listed) => {
+        const lost = keys.some((key) => key.id === id) ? undefined : listed.find((key) => key.id === id);
+        // Where there is no key file, only the loss of the active key is a reason to make one.
+        if (lost && (keys.length > 0 || lost === activeKey(listed, now)))
+          return revokeLost(keys, lost, now, fallbackPair);
+        return revoke(requireKeys(keys, path), id, now, fallbackPair);
+      });
+    },
+
+    async publish(options = {}) {
+      checkPublishOptions(options);
+      const { days = PUBLISHED_SIGNATURE_DAYS } = options;
+      const { origin, expiresAt, keys } = await publishDirectory(config, createKeySource(givenPath), days);
+      const statuses = keyStatuses(keys, unixSeconds(systemClock));
+      return { path: directoryFilePath(config), origin, expiresAt, keys: statuses };
     },
 
     export: async () => serializeKeys(await currentKeys()),
@@ -142,11 +176,20 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
 
 async function applyKeyChange(
   path: string,
+  config: KeyManagerOptions["config"],
   id: string,
-  transform: (keys: Keys, now: number) => Keys,
+  transform: (keys: Keys, now: number, listed: readonly ListedKey[]) => Keys,
 ): Promise<KeyChange> {
   const time = unixSeconds(systemClock);
-  const { before, after } = await changeKeyFile(path, time, (keys) => transform(keys, time));
+  const { before, after } = await changeKeyFile(path, time, async (keys) => {
+    // If directory.json cannot be read, the attempt to rewrite it says so.
+    const listed = (await findOwnDirectory(config, keys).catch(() => undefined))?.keys ?? [];
+    const changed = transform(keys, time, listed);
+    const isRevocation = findKey(changed, id).revokedAt !== undefined;
+    if (!isRevocation && sharesKey(listed, changed)) await refuseUnpublishable(changed, listed, id, time);
+    return changed;
+  });
+  const directoryFile = await republishDirectory(config, () => readKeyFile(path));
   const statuses = keyStatuses(after, time);
   const storedBeside = before.filter((key) => key.id !== id && key.d !== undefined).map((key) => key.id);
   return {
@@ -156,8 +199,37 @@ async function applyKeyChange(
     erased: storedBeside.filter((other) => findKey(after, other).d === undefined),
     storedBeside,
     path,
+    directoryFile,
     time,
   };
+}
+
+/** A change that was built on an old backup would have the bot sign with a key that its site does not publish. */
+async function refuseUnpublishable(
+  keys: Keys,
+  listed: readonly ListedKey[],
+  id: string,
+  now: number,
+): Promise<void> {
+  if (listed.some((key) => key.id === id && key.revokedAt !== undefined)) {
+    throw new BotsealError("key-change-refused", `directory.json lists key ${id} as revoked.`, {
+      hint: "For a new key, run: botseal keys rotate",
+    });
+  }
+  await keysToPublish(keys, listed, now);
+}
+
+/** In a checkout of a bot that has keys elsewhere, the site would prefer a new key to directory.json. */
+function refuseSecondFirstKey(listed: readonly ListedKey[], now: number): void {
+  const active = activeKey(listed, now);
+  if (!active) return;
+  throw new BotsealError(
+    "key-change-refused",
+    `This bot has a key already: directory.json lists ${active.id}.`,
+    {
+      hint: `Its site needs no key file. To crawl or change keys here, restore the key file. If that is lost, run: botseal keys revoke ${active.id}`,
+    },
+  );
 }
 
 function checkId(id: unknown, caller: string): void {

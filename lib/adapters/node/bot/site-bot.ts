@@ -1,4 +1,4 @@
-import { BotsealError, hasCode } from "../../../base/errors.ts";
+import { BotsealError } from "../../../base/errors.ts";
 import { type Clock, unixSeconds } from "../../../base/time.ts";
 import type { DirectoryDocument } from "../../../bot/directory/document.ts";
 import { openSignedDirectory, scanDirectoryFile, type SignedDirectory } from "../../../bot/directory/file.ts";
@@ -19,7 +19,7 @@ import {
   readDirectoryText,
   readSignedDirectory,
 } from "./directory-file.ts";
-import { createKeySource, keyFilePath } from "./key-file.ts";
+import { keyFilePath, readOwnKeys } from "./key-file.ts";
 
 /** What a site's key directory is made from: the private keys, or directory.json. */
 export type DirectorySource = "keys" | "file";
@@ -54,12 +54,7 @@ export async function loadSiteBot(options: SiteBotOptions = {}): Promise<SiteBot
 }
 
 async function chooseSource(directoryFile: string): Promise<DirectorySource> {
-  try {
-    await createKeySource()();
-    return "keys";
-  } catch (error) {
-    if (!hasCode(error, "key-file-missing")) throw error;
-  }
+  if ((await readOwnKeys()).length > 0) return "keys";
   if ((await readDirectoryText(directoryFile)) !== undefined) return "file";
   throw new BotsealError(
     "key-file-missing",

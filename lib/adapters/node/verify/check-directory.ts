@@ -24,7 +24,7 @@ import { NETWORK_CHECKS, type NetworkSettings } from "./network-settings.ts";
 export interface DoctorOptions extends NetworkSettings {
   /** What `curl -i` saved, to check in place of fetching: the text, or the text with a name for errors to use. */
   response?: string | { name: string; text: string } | undefined;
-  /** Your bot, from `loadBot`. If the origin is its own, its signing key must be published, and `registration` is given. */
+  /** Your bot, from `loadBot`. If the origin is its own, just its published keys must be listed, and `registration` is given. */
   bot?: { identity: BotIdentity; keys(): Promise<readonly KeyStatus[]> } | undefined;
   /** The time that keys and signatures are checked at. By default it is `Date.now`. */
   clock?: Clock | undefined;
