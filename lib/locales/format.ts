@@ -8,10 +8,20 @@ type PlaceholderValues<Text> = Record<Placeholders<Text>, string | number>;
 
 export const PLACEHOLDER = /\{(\w+)\}/g;
 
+const PLACEHOLDER_AND_STOP = /\{(\w+)\}(\.(?=\s|$)|。)?/g;
+
+/** The stop that ends a sentence after `text`, or nothing if it has its own, as "Acme Inc." does. */
+export function stopAfter(text: string, stop = "."): string {
+  return /[.!?。！？]$/.test(text) ? "" : stop;
+}
+
 /** Replaces each `{name}` with its value. */
 export function fill<Text extends string>(text: Text, values: PlaceholderValues<Text>): string {
   const valuesByName: Record<string, unknown> = values;
-  return text.replace(PLACEHOLDER, (whole, name: string) => String(valuesByName[name] ?? whole));
+  return text.replace(PLACEHOLDER_AND_STOP, (_, name: string, stop = "") => {
+    const value = String(valuesByName[name] ?? `{${name}}`);
+    return value + stopAfter(value, stop);
+  });
 }
 
 /** Like `fill`, using the plural form for `count`. */

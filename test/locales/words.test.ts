@@ -13,6 +13,13 @@ it.each(["zh-Hans", "zh-Hant"])("%s has every text, with the placeholders of the
   expect(placeholdersIn(WORDS[language])).toEqual(placeholdersIn(WORDS.en)),
 );
 
+it("ends a sentence with one stop, when the value brings its own", () => {
+  expect(fill("By {a}. Or {b}. At {a}.{b}", { a: "Acme Inc.", b: "x" })).toBe(
+    "By Acme Inc. Or x. At Acme Inc..x",
+  );
+  expect(fill("用途：{a}。", { a: "搜索。" })).toBe("用途：搜索。");
+});
+
 it("fills a text once, so that a value stays as it is", () =>
   expect(fill("{a} and {b}", { a: "{b} $&", b: 0 })).toBe("{b} $& and 0"));
 
