@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { readJson } from "../../lib/tools/logs/layouts/json.ts";
 import { DIRECTORY_PATH, makeBot } from "../support/bots.ts";
 import {
   BASELINE_BEHAVIOUR,
@@ -10,7 +11,7 @@ import {
   startRealisticCaddy,
   startRealisticNginx,
 } from "../support/realistic-servers.ts";
-import { eventually, ROOT } from "../support/processes.ts";
+import { eventually, ROOT, run } from "../support/processes.ts";
 import { freePort, rawRequest, serve } from "../support/servers.ts";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -46,16 +47,7 @@ describe("the log snippet", () => {
       () => startRealisticApache({ main: apacheLog, ownLog: false }),
       "other_vhosts_access.log",
     ],
-    ["Caddy", () => startRealisticCaddy({ globalOptions: caddyLog }), "access.log"],
-    [
-      "a Caddy site that logs to the default log",
-      () =>
-        startRealisticCaddy({
-          globalOptions: `log {\noutput file /var/log/caddy/all.log\n}\n${caddyLog}`,
-          log: "log",
-        }),
-      "all.log",
-    ],
+    ["a Caddy site with no log", () => startRealisticCaddy({ log: caddyLog }), false],
   ])(
     "captures a signed request, and takes nothing away from %s",
     { tags: ["apache", "caddy"] },
@@ -70,9 +62,49 @@ describe("the log snippet", () => {
       });
       for (const value of [...Object.values(headers), server.host, "GET", "/a%2Fb?q=1"])
         expect(line).toContain(JSON.stringify(value).slice(1, -1));
-      expect(await probeBehaviour(server, { log })).toEqual(BASELINE_BEHAVIOUR);
+      expect(readJson(line)).toMatchObject({ status: 200, bytes: expect.any(Number) });
+      expect(await probeBehaviour(server, { log })).toEqual({ ...BASELINE_BEHAVIOUR, logged: Boolean(log) });
+      expect(readFileSync(join(server.folder, "signed.log"), "utf8").trim().split("\n")).toHaveLength(1);
     },
   );
+
+  it("finds only the signed requests in a Caddy site's own log", { tags: ["caddy"] }, async () => {
+    const server = await startRealisticCaddy();
+    const url = `${server.origin}/signed`;
+    await rawRequest(`${server.origin}/unsigned`);
+    await rawRequest(url, { headers: await (await makeBot()).sign({ url }) });
+    const [, pattern] = /grep '(.*)'/.exec(caddyLog);
+    await eventually(async () => {
+      const { stdout } = await run("grep", [pattern, join(server.folder, "access.log")]);
+      expect(stdout.trim().split("\n").map(readJson)).toMatchObject([{ target: "/signed", status: 200 }]);
+    });
+  });
+
+  it.each([
+    ["nginx", { method: "GET", target: "/a" }],
+    ["Apache", { request: "GET /a HTTP/1.1" }],
+  ])("of an earlier release, with no status, is still read for %s", (_, request) => {
+    const signature = {
+      signature_agent: '"https://bot.test"',
+      signature_input: "sig1=()",
+      signature: "sig1=::",
+    };
+    const line = {
+      time: "2027-01-31T12:00:00+0000",
+      remote_addr: "192.0.2.1",
+      host: "shop.test",
+      ...request,
+      user_agent: "TestBot/1",
+      ...signature,
+      content_digest: "",
+    };
+    expect(readJson(JSON.stringify(line))).toMatchObject({
+      method: "GET",
+      target: "/a",
+      status: undefined,
+      logsSignature: true,
+    });
+  });
 
   it.each([
     [

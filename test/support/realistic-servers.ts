@@ -40,11 +40,13 @@ async function start(program, configure) {
 }
 
 // Each option below is text to add at that place. In it, 127.0.0.1:8080 stands for the application, and the
-// server's folder under /var/log for `server.folder`. `application` replaces the lines that proxy `/`.
+// server's folder under /var/log for `server.folder`. `application` replaces the lines that proxy `/`, and
+// `location` goes first in each of the other locations.
 
 export function startRealisticNginx({
   http = "",
   server = "",
+  location = "",
   application = "location / { proxy_pass http://127.0.0.1:8080; }",
 } = {}) {
   return start("nginx", ({ folder, port, api }) => {
@@ -66,12 +68,13 @@ export function startRealisticNginx({
         root ${folder}/www;
         client_max_body_size 50m;
         error_page 502 /errors/down.html;
-        location /errors/ { internal; }
-        location /static/ { }
-        location /secret/ { deny all; }
-        location = /health { return 200 healthy; }
-        location /v2/ { proxy_pass http://${api.host}; proxy_set_header Host $http_host; }
+        location /errors/ { ${location} internal; }
+        location /static/ { ${location} }
+        location /secret/ { ${location} deny all; }
+        location = /health { ${location} return 200 healthy; }
+        location /v2/ { ${location} proxy_pass http://${api.host}; proxy_set_header Host $http_host; }
         location /admin/ {
+          ${location}
           satisfy any;
           allow ${OFFICE_ADDRESS};
           deny all;
@@ -244,6 +247,6 @@ export async function probeBehaviour({ origin, folder, app }, { log = "access.lo
       host: forwardedHeaders.host?.split(":")[0],
       address: forwardedHeaders["x-forwarded-for"]?.split(", ").at(-1),
     },
-    logged: await eventually(isLogged).catch(() => false),
+    logged: log && (await eventually(isLogged).catch(() => false)),
   };
 }
