@@ -1,11 +1,10 @@
-import { BACK_OFF_STATUSES, INITIAL_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS } from "#lib/bot/client/limits";
+import * as limits from "#lib/bot/client/limits";
 import { addressListUrl } from "#lib/bot/file/card";
 import { contactUrl, directoryUrl, userAgent, userAgentPattern } from "#lib/bot/file/names";
-import { SIGNATURE_FORMS } from "#lib/bot/file/schema";
 import type { SignatureForm } from "#lib/bot/file/types";
-import { exampleHeaders, createSignatureTemplate } from "#lib/bot/signer/template";
+import { exampleHeaders } from "#lib/bot/signer/template";
 import type { BotIdentity } from "#lib/index";
-import { formatDuration, formatList } from "#lib/locales/format";
+import { formatDuration, formatList, stopAfter } from "#lib/locales/format";
 import { nearestLanguage, bestAvailableLanguage } from "#lib/locales/language";
 import * as protocol from "#lib/protocol/constants";
 import { headerLines } from "#lib/protocol/http/message";
@@ -14,6 +13,7 @@ import { otherLanguageNotice } from "./compose.tsx";
 import type { PageContext } from "./pages.ts";
 import { keepsRecord } from "./services.ts";
 import { snippet } from "./snippets.ts";
+import { verifierSnippets } from "./verifier-snippets.ts";
 
 const EXAMPLE_FOLDER = "/private/";
 const EXAMPLE_DELAY_SECONDS = 10;
@@ -27,6 +27,7 @@ export function verifyFacts(context: PageContext): Record<string, unknown> {
       language,
     );
   return {
+    stopAfter,
     token: identity.token,
     operator: identity.operator ?? new URL(identity.origin).host,
     isFetcher: identity.trigger === "fetcher",
@@ -44,10 +45,12 @@ export function verifyFacts(context: PageContext): Record<string, unknown> {
     retiredTokens: formatList(identity.retiredTokens, language),
     everyTokenRegex: userAgentPattern([identity.token, ...identity.retiredTokens]),
     ...signatureFacts(identity, language),
+    ...verifierSnippets(identity),
     ...robotsFacts(identity, language),
     ...contentSignalFacts(identity, language),
     ...allowListFacts(identity),
     ...crawlBehaviourFacts(identity, language),
+    ...renderingFacts(identity, language),
     ipRanges: identity.network.ipRanges.join("\n"),
     addressListUrl: addressListUrl(identity),
     reverseDns: formatList(identity.network.reverseDns, language),
@@ -71,6 +74,7 @@ function aboutFacts(context: PageContext): Record<string, unknown> {
 function allowListFacts({ token, origin, registeredWith }: BotIdentity): Record<string, unknown> {
   const isRegisteredWith = (vendor: RegExp): boolean => registeredWith.some((name) => vendor.test(name));
   return {
+    // Only translations of an earlier text print this.
     allowRule: `{ "agent": ${JSON.stringify(origin)}, "action": "allow" }`,
     // Cloudflare confirms that it is a verified bot, and the User-Agent says which one.
     cloudflareRule:
@@ -99,11 +103,22 @@ function crawlBehaviourFacts(identity: BotIdentity, language: string): Record<st
   const { requestsPerSecond, recordDays } = identity;
   return {
     requestsPerSecond,
-    backOffStatuses: BACK_OFF_STATUSES.join("/"),
-    firstBackOff: formatDuration(INITIAL_BACK_OFF_SECONDS, language),
-    longestBackOff: formatDuration(MAX_BACK_OFF_SECONDS, language),
+    backOffStatuses: limits.BACK_OFF_STATUSES.join("/"),
+    firstBackOff: formatDuration(limits.INITIAL_BACK_OFF_SECONDS, language),
+    longestBackOff: formatDuration(limits.MAX_BACK_OFF_SECONDS, language),
     keepsRecord: keepsRecord(identity),
     recordDays,
+  };
+}
+
+function renderingFacts({ renders }: BotIdentity, language: string): Record<string, unknown> {
+  return {
+    renders,
+    partsAtOnce: limits.PARTS_AT_ONCE,
+    partsPerPage: limits.PARTS_PER_PAGE,
+    pagePartsTime: formatDuration(limits.PAGE_PARTS_SECONDS, language),
+    partsPerDomain: limits.PARTS_PER_DOMAIN,
+    domainPartsTime: formatDuration(limits.DOMAIN_PARTS_SECONDS, language),
   };
 }
 
@@ -116,29 +131,17 @@ function signatureFacts(identity: BotIdentity, language: string): Record<string,
       language,
     );
   const headers = (shown: SignatureForm): string => headerLines(exampleHeaders(identity, shown)).join("\n");
-  const covered = createSignatureTemplate(identity, form).coverage.components;
-  const verifierValues = {
-    directory: directoryUrl(identity),
-    // Each form as it appears in the signature base, where a dictionary member has no name.
-    agents: SIGNATURE_FORMS.map((each) => createSignatureTemplate(identity, each).agent.replace(/^\w+=/, "")),
-    required: covered.filter(({ name }) => name.startsWith("@")).map(({ identifier }) => identifier),
-    label: protocol.SIGNATURE_LABEL,
-    tag: protocol.REQUEST_TAG,
-    lifetime: lifetimeSeconds,
-    skew: protocol.CLOCK_SKEW_SECONDS,
-  };
+  const directory = directoryUrl(identity);
   return {
     headers: headers(form),
     otherFormHosts: hostsWith(otherForm),
     otherFormHeaders: headers(otherForm),
     unsignedHosts: hostsWith("unsigned"),
-    directoryUrl: verifierValues.directory,
-    directoryCommand: `curl ${verifierValues.directory.includes("[") ? `-g '${verifierValues.directory}'` : verifierValues.directory}`,
+    directoryUrl: directory,
+    directoryCommand: `curl ${directory.includes("[") ? `-g '${directory}'` : directory}`,
     directoryCache: formatDuration(protocol.DIRECTORY_CACHE_SECONDS, language),
     lifetime: formatDuration(lifetimeSeconds, language),
     coversRequest: covers === "request",
-    nodeVerifier: snippet("verify.mjs", verifierValues),
-    pythonVerifier: snippet("verify.py", verifierValues),
     nginxLog: snippet("nginx-log.conf"),
     apacheLog: snippet("apache-log.conf"),
     caddyLog: snippet("caddy-log.conf"),
@@ -147,6 +150,7 @@ function signatureFacts(identity: BotIdentity, language: string): Record<string,
 
 function robotsFacts({ token, robots }: BotIdentity, language: string): Record<string, unknown> {
   return {
+    agentLine: `User-agent: ${token}`,
     blockAll: `User-agent: ${token}\nDisallow: /`,
     blockFolder: `User-agent: ${token}\nDisallow: ${EXAMPLE_FOLDER}`,
     // Without a rule of its own, the group would merge with the next one in the file.

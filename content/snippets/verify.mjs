@@ -1,8 +1,10 @@
 // Node 20 or later, no packages. Import verify(), or judge a saved raw request:
 //   node verify.mjs www.your-site.example [ARRIVAL_TIME] < request.txt
 // For the header lines of a GET alone, give its whole URL in place of the host.
+// To answer nginx or Caddy: node verify.mjs --serve www.your-site.example [MORE_HOSTS]
 import * as crypto from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
 
 // Keys come from this address alone, never from one that the request names.
@@ -13,14 +15,15 @@ const LABEL = "{{label}}";
 const TAG = "{{tag}}";
 const LIFETIME = "{{lifetime}}";
 const SKEW = "{{skew}}";
+const PORT = "{{port}}";
 
 /**
  * Resolves to the key id, or rejects with the reason. `host` is your site's own
  * name, `url` the raw request target, and header names are in lower case, so a
  * request from node:http or Express fits as it is. If the request has a body,
- * pass its bytes as `body`.
+ * pass its bytes as `body`, or set `skipBody` to leave it unchecked.
  */
-export async function verify(request, host, { body, now = Date.now() / 1000 } = {}) {
+export async function verify(request, host, { body, skipBody, now = Date.now() / 1000 } = {}) {
   const { method, headers } = request;
   const url = request.originalUrl ?? request.url;
   const input = member(headers["signature-input"]);
@@ -33,18 +36,21 @@ export async function verify(request, host, { body, now = Date.now() / 1000 } = 
   if (!(expires - created <= LIFETIME)) fail("wrong lifetime");
   if (!(created <= now + SKEW)) fail("not valid yet");
   if (!(now - SKEW <= expires)) fail("expired");
-  if (headers.host?.toLowerCase() !== host.toLowerCase()) fail("another host");
+  if (authority(headers.host) !== authority(host)) fail("another host");
 
   const covered = list.split(" ");
-  if (covered.includes('"content-digest"') && body == null) fail("the body is signed, so pass it");
-  const digest = crypto.createHash("sha256").update(body ?? "").digest("base64");
+  if (covered.includes('"content-digest"') && !skipBody) {
+    if (body == null) fail("the body is signed, so pass it");
+    const digest = crypto.createHash("sha256").update(body).digest("base64");
+    if (headers["content-digest"] !== `sha-256=:${digest}:`) fail("digest does not match");
+  }
   const values = {
-    '"@authority"': host.toLowerCase(),
+    '"@authority"': authority(host),
     '"@method"': method,
     '"@path"': url.split("?")[0],
     '"signature-agent"': headers["signature-agent"],
     [`"signature-agent";key="${LABEL}"`]: member(headers["signature-agent"]),
-    '"content-digest"': `sha-256=:${digest}:`,
+    '"content-digest"': headers["content-digest"],
   };
   const agent = covered.find((name) => name.startsWith('"signature-agent"'));
   if (!REQUIRED.every((name) => covered.includes(name))) fail("covers too little");
@@ -77,6 +83,10 @@ async function fetchKeys() {
   return response.ok ? [...(await response.json()).keys] : fail(response.status);
 }
 
+function authority(host = "") {
+  return host.toLowerCase().replace(/:443$/, "");
+}
+
 function member(field = "") {
   const members = field.split(",").map((text) => text.trim());
   return members.find((text) => text.startsWith(`${LABEL}=`))?.slice(LABEL.length + 1) ?? "";
@@ -92,13 +102,18 @@ function readTime(text) {
   return /^\d{4}-/.test(text) && time ? time : fail("write the time like 2027-01-31T12:00:00Z");
 }
 
+function splitSite(site) {
+  const [, scheme, host, path] = /^(https?:\/\/)?([^/?#]*)([^?#]*)/i.exec(site);
+  return [host, path || (scheme && "/")];
+}
+
 async function verifySaved(bytes, site, time) {
   if (!site) fail("give your site's host name as the first argument");
   const text = bytes.toString("latin1").replace(/^(\xEF\xBB\xBF)?\s*/, "");
   const [head, rest = ""] = text.split(/\r?\n\r?\n([^]*)/);
   const fields = [...head.matchAll(/^([\w-]+):(.*)/gm)];
   const headers = Object.fromEntries(fields.map(([, n, v]) => [n.toLowerCase(), v.trim()]));
-  const [, host, path] = /^(?:https?:\/\/)?([^/]*)(.*)/.exec(site);
+  const [host, path] = splitSite(site);
   const [, method = "GET", url = path] = /^([A-Z]+) (\S+) HTTP/.exec(head) ?? [];
   if (!url) fail("there is no request line, so give the whole URL as the first argument");
   const body = Buffer.from(rest.slice(0, headers["content-length"]), "latin1");
@@ -106,11 +121,33 @@ async function verifySaved(bytes, site, time) {
   await verify({ method, url, headers: { host, ...headers } }, host, { body, now });
 }
 
-const [, script = "", site, time] = process.argv;
+// The web server describes each request in headers, and sends no body.
+function serve(sites) {
+  const hosts = sites.map((site) => authority(splitSite(site)[0]));
+  if (hosts.length === 0) fail("give your site's host names after --serve");
+  createServer(async ({ headers }, response) => {
+    const { "x-forwarded-method": method, "x-forwarded-uri": url = "" } = headers;
+    const host = hosts.find((each) => each === authority(headers.host)) ?? hosts[0];
+    let verdict = "verified";
+    try {
+      await verify({ method, url, headers }, host, { skipBody: true });
+      response.writeHead(200, { "X-Accel-Redirect": "@{{name}}" }).end();
+    } catch ({ message }) {
+      verdict = `refused: ${message}`;
+      response.writeHead(message === "directory unavailable" ? 503 : 403).end(`${verdict}\n`);
+    }
+    console.log(verdict, JSON.stringify([headers.host, method, url.split("?")[0]]));
+  }).listen(PORT, "127.0.0.1", () => console.log(`listening on 127.0.0.1:${PORT}`));
+}
+
+const [, script = "", first, ...others] = process.argv;
 if (existsSync(script) && realpathSync(script) === fileURLToPath(import.meta.url)) {
   try {
-    await verifySaved(readFileSync(0), site, time);
-    console.log("verified");
+    if (first === "--serve") serve(others);
+    else {
+      await verifySaved(readFileSync(0), first, others[0]);
+      console.log("verified");
+    }
   } catch (error) {
     console.log(`refused: ${error.message}`);
     process.exitCode = 1;

@@ -4,9 +4,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { createGate } from "../../lib/index.ts";
 import { decideRobots, parseRobots } from "../../lib/protocol/robots/decide.ts";
-import { DIRECTORY_PATH, makeBot } from "../support/bots.ts";
+import { DIRECTORY_PATH } from "../support/bots.ts";
 import { scratchFolder } from "../support/cleanup.ts";
 import {
   BASELINE_BEHAVIOUR,
@@ -58,19 +57,34 @@ describe("robots.txt", () => {
     },
   );
 
-  it("allow-only is a whole file, which the block rule needs removed, as the page says", async () => {
+  it("allow-only is a whole file", async () => {
     const file = await copySnippet(page, "allow-only");
     expect([answers(file, "TestBot"), answers(file, "Googlebot")]).toEqual(["", "/ /cart/ /private/"]);
-    expect(await page.textContent("section:has(#block)")).toContain(
-      "Remove any other group there that names this bot",
-    );
+  });
+
+  it.each([
+    ["a group shared with a welcome bot", "User-agent: Googlebot\n", "Allow: /\n"],
+    ["a group shared with a refused bot", "User-agent: GPTBot\n", "Disallow: /\n"],
+    ["a group of its own", "", "Allow: /\n"],
+  ])("the advice on an older line blocks only this bot, from %s", async (_, others, rules) => {
+    const advice = await page.textContent("section:has(#block)");
+    const [, line] =
+      /has a (.+) line, delete that old line\. Delete the rest of its group too, unless that group names other bots/.exec(
+        advice,
+      );
+    const above = "User-agent: *\nDisallow: /\n\n";
+    const before = `${above}${line}\n${others}${rules}`;
+    const after = (await copySnippet(page, "block-all")) + above + (others && others + rules);
+    expect(answers(after, "TestBot")).toBe("/ /cart/ /private/");
+    for (const other of ["Googlebot", "GPTBot", "Another"])
+      expect(answers(after, other)).toBe(answers(before, other));
   });
 });
 
 it.each([
   ["nginx-log", (http) => startRealisticNginx({ http })],
   ["apache-log", (main) => startRealisticApache({ main })],
-  ["caddy-log", (globalOptions) => startRealisticCaddy({ globalOptions })],
+  ["caddy-log", (log) => startRealisticCaddy({ log })],
 ])(
   "%s gives a line that the inspector verifies, and leaves the server as it was",
   { tags: ["nginx", "apache", "caddy"] },
@@ -84,7 +98,12 @@ it.each([
     expect((await (await fetch(`${site.origin}/api/inspect`, { method: "POST", body })).json()).answer).toBe(
       "ours",
     );
-    expect(await probeBehaviour(server)).toEqual(BASELINE_BEHAVIOUR);
+    // Caddy's lines are for a site that had no log.
+    const logged = name !== "caddy-log";
+    expect(await probeBehaviour(server, logged ? {} : { log: false })).toEqual({
+      ...BASELINE_BEHAVIOUR,
+      logged,
+    });
   },
 );
 
@@ -99,26 +118,6 @@ it(
 );
 
 describe("letting it in", () => {
-  it("has a rule for the gate that admits the bot, and nobody who only borrows its name", async () => {
-    const rules = [JSON.parse(await copySnippet(page, "allow-gate")), { path: "/shop/", action: "deny" }];
-    const gate = createGate({
-      hosts: ["shop.test"],
-      policy: { rules },
-      allowPrivate: true,
-      record: () => {},
-    });
-    const url = "https://shop.test/shop/";
-    const senders = [
-      await bot.sign({ url }),
-      { "user-agent": bot.userAgent },
-      await (await makeBot({ origin: site.origin })).sign({ url }),
-    ];
-    const decisions = await Promise.all(
-      senders.map((headers) => gate.decide({ method: "GET", url, headers })),
-    );
-    expect(decisions.map(({ action }) => action)).toEqual(["allow", "deny", "deny"]);
-  });
-
   it("names only the vendors that the bot is registered with", async () => {
     expect(await copySnippet(page, "allow-cloudflare")).toBe(
       '(cf.client.bot and http.user_agent contains "TestBot/")',
@@ -148,7 +147,11 @@ describe.each([
     });
     expect(await judge(`${head}héllo\n\n\n`, "shop.test")).toBe("verified");
     for (const body of ["hállo\n\n", ""])
-      expect(await judge(head + body, "shop.test")).toBe("refused: signature does not match");
+      expect(await judge(head + body, "shop.test")).toBe("refused: digest does not match");
+    for (const line of ["content-digest: sha-256=:AAAA:\r\n", ""]) {
+      const altered = head.replace(/^content-digest:.*\r\n/m, line);
+      expect(await judge(`${altered}héllo\n\n`, "shop.test")).toBe("refused: digest does not match");
+    }
 
     const headers = JSON.stringify({ host: "shop.test", ...signed });
     const call = file.endsWith(".py")
@@ -167,6 +170,33 @@ describe.each([
     const { stdout } = await botseal(["sign", url], site);
     expect(await judge(stdout, url)).toBe("verified");
     expect(await judge(stdout, "shop.test")).toContain("give the whole URL");
+  });
+
+  it("takes a home page's URL however it is written", async () => {
+    const { stdout } = await botseal(["sign", "https://shop.test"], site);
+    for (const home of ["https://shop.test", "https://shop.test?a=/b", "HTTPS://Shop.test:443/#top"])
+      expect(await judge(stdout, home), home).toBe("verified");
+  });
+
+  it.each([
+    [
+      "cut short",
+      (response) => response.writeHead(200, { "content-length": 99 }).write("{", () => response.destroy()),
+    ],
+    ["not a key set", (response) => response.end("[]")],
+    ["not text", (response) => response.end(Buffer.from([0x7b, 0x80, 0x81]))],
+  ])("says that a directory which is %s is unavailable", async (_, answer) => {
+    const directory = await serve((_, response) => answer(response));
+    const source = readFileSync(join(cwd, file), "utf8");
+    writeFileSync(
+      join(cwd, `broken_${file}`),
+      source.replace(site.origin + DIRECTORY_PATH, directory.origin + DIRECTORY_PATH),
+    );
+    const input = requestText({ method: "GET", url: "/a", headers: await bot.sign({ url }) });
+    expect(await run(interpreter(), [`broken_${file}`, url], { cwd, input })).toMatchObject({
+      stdout: "refused: directory unavailable\n",
+      stderr: "",
+    });
   });
 
   it("takes a time in ISO 8601 or Unix seconds, and names one that it cannot read", async () => {

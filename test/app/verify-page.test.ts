@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import * as limits from "../../lib/bot/client/limits.ts";
 import { makeBot } from "../support/bots.ts";
 import { scratchFolder } from "../support/cleanup.ts";
 import { website } from "../support/crawl.ts";
@@ -178,7 +179,7 @@ it("shows what applies to a bot, and leaves out what does not", async () => {
     "fussy.test",
     "192.0.2.0/24",
     "crawl.other.test",
-    "we record",
+    "Before such a request leaves",
     "90 seconds",
     "0.5 requests a second",
     "Content-Signal: ai-input=no, search=no",
@@ -280,6 +281,54 @@ describe("a bot with a long name, a contact page, and a description in Simplifie
   it("says when an exclusion starts and what a prefix covers, in words that fit a URL", async () => {
     const section = await (await open(site)).textContent("section:has(#exclusion)");
     expect(section).toMatch(/open https:\/\/acme.test\/contact[^]*starts as soon as[^]*An excluded prefix/);
+  });
+});
+
+describe("a bot that renders and keeps a record, whose operator's texts end in a stop", () => {
+  let site;
+  beforeAll(async () => {
+    site = await startSite({
+      operator: "Acme Inc.",
+      purpose: "search, etc.",
+      surfaces: [{ name: "Kit by Acme Ltd.", selfHosted: true }],
+      renders: true,
+      database: "bot.db",
+    });
+  });
+
+  it.each(LANGUAGES)("ends each sentence once, in %s", async (language) => {
+    const text = (await (await open(site, language)).locator("article :is(p, li)").allTextContents()).join(
+      "\n",
+    );
+    expect(text.match(/(Inc|etc|Ltd)\./g).length).toBeGreaterThan(3);
+    expect(text).not.toMatch(/\.[.。]|\*\*/);
+  });
+
+  it.each(LANGUAGES)(
+    "gives the limits on a page's parts, in %s, as no other bot's page does",
+    async (language) => {
+      const conduct = async (site) => (await open(site, language)).textContent("section:has(#conduct)");
+      const text = await conduct(site);
+      const { PARTS_AT_ONCE, PARTS_PER_PAGE, PAGE_PARTS_SECONDS, PARTS_PER_DOMAIN, DOMAIN_PARTS_SECONDS } =
+        limits;
+      expect(text.match(/\d+/g).map(Number)).toEqual(
+        expect.arrayContaining([
+          PARTS_AT_ONCE,
+          PARTS_PER_PAGE,
+          PAGE_PARTS_SECONDS,
+          PARTS_PER_DOMAIN,
+          DOMAIN_PARTS_SECONDS,
+        ]),
+      );
+      expect(text).toMatch(/Sec-Fetch-Dest[^]*Referer/);
+      expect(await conduct(sites.plain)).not.toContain("Sec-Fetch-Dest");
+    },
+  );
+
+  it("says what each way to be excluded covers, and how long it lasts", async () => {
+    expect(await (await open(site)).textContent("section:has(#exclusion)")).toMatch(
+      /lasts until the site's owner lifts it[^]*A file covers only the host[^]*no end date[^]*When we exclude a domain, that covers its subdomains/,
+    );
   });
 });
 
