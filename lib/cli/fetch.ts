@@ -4,15 +4,17 @@ import { loadBot } from "../adapters/node/bot/load-bot.ts";
 import { MEBIBYTE, readBytes } from "../adapters/node/files.ts";
 import { BotsealError } from "../base/errors.ts";
 import { RefusalError } from "../bot/client/refusal.ts";
-import { networkCause } from "../protocol/http/document.ts";
+import { explainCause, networkCause } from "../protocol/http/network-failure.ts";
 import { command, type CommonOptions, type NetworkFlags, withAddressOptions } from "./command.ts";
 import { exitOnOutputError, print, printMessage } from "./output.ts";
 import { reportRefusal } from "./refusal.ts";
+import { parseWholeNumber } from "./request-input.ts";
 
 interface FetchFlags extends CommonOptions, NetworkFlags {
   ignoreRobots?: boolean;
   callerId?: string;
   via?: string;
+  maxIdleSeconds?: number;
 }
 
 export function fetchCommand(): Command {
@@ -24,6 +26,11 @@ export function fetchCommand(): Command {
     .argument("<url>")
     .option("--ignore-robots", "override robots.txt, on the record, if the bot file allows it")
     .option("--via <url>", "go out through this proxy (default: HTTPS_PROXY or HTTP_PROXY)")
+    .option(
+      "--max-idle-seconds <seconds>",
+      "the longest that the site may stay silent (default: 30)",
+      parseWholeNumber,
+    )
     .option("--caller-id <id>", "who asked, for the record");
   return withAddressOptions(fetch).action((url: string, options: FetchFlags) =>
     run(url, options).catch((error: unknown) => reportFetchError(error, options)),
@@ -31,8 +38,8 @@ export function fetchCommand(): Command {
 }
 
 async function run(target: string, options: FetchFlags): Promise<void> {
-  const { allowPrivate, dns, ignoreRobots, callerId } = options;
-  const bot = await loadBot({ allowPrivate, dns, proxy: options.via });
+  const { allowPrivate, dns, ignoreRobots, callerId, maxIdleSeconds } = options;
+  const bot = await loadBot({ allowPrivate, dns, proxy: options.via, maxIdleSeconds });
   const { status, url, warnings, contentSignal, headers, body } = await bot.fetch(target, {
     respectRobots: !ignoreRobots,
     tool: "botseal fetch",
@@ -73,7 +80,7 @@ function reportFetchError(error: unknown, options: FetchFlags): void {
       printMessage("For a site on this machine, add --allow-private.");
     }
   } else if (error instanceof TypeError && error.cause) {
-    throw new BotsealError("fetch-failed", `The request failed: ${networkCause(error)}.`);
+    throw new BotsealError("fetch-failed", `The request failed: ${explainCause(networkCause(error))}.`);
   } else {
     throw error;
   }

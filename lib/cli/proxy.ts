@@ -11,6 +11,7 @@ export interface ProxyFlags extends CommonOptions, NetworkFlags {
   maxInFlight?: number;
   maxWaitSeconds?: number;
   maxRequestSeconds?: number;
+  maxIdleSeconds?: number;
 }
 
 // Docker kills a container ten seconds after SIGTERM, and the record must be written by then.
@@ -44,6 +45,11 @@ export function withProxyOptions(target: Command, defaultPort: number): Command 
       "--max-request-seconds <seconds>",
       "the longest that a request takes (default: 300)",
       parseWholeNumber,
+    )
+    .option(
+      "--max-idle-seconds <seconds>",
+      "the longest that a site may stay silent (default: 30)",
+      parseWholeNumber,
     );
 }
 
@@ -62,8 +68,17 @@ export async function startProxyFromFlags(
     maxInFlight,
     maxWaitSeconds = Infinity,
     maxRequestSeconds,
+    maxIdleSeconds,
   } = flags;
-  const bot = { proxy: via, allowPrivate, dns, maxInFlight, maxWaitSeconds, maxRequestSeconds };
+  const bot = {
+    proxy: via,
+    allowPrivate,
+    dns,
+    maxInFlight,
+    maxWaitSeconds,
+    maxRequestSeconds,
+    maxIdleSeconds,
+  };
   return startProxy({ ...settings, port, address: listen, bot });
 }
 

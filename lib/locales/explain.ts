@@ -16,9 +16,10 @@ const NETWORK_CODES: [RegExp, DetailKey][] = [
   [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/, "certificate-dates"],
   [/^(ERR_TLS_CERT_ALTNAME_INVALID|HOSTNAME_MISMATCH)$/, "certificate-name"],
   [/^(?=[A-Z_]+$).*(CERT|UNABLE_TO_|INVALID_CA|INVALID_PURPOSE)/, "certificate-untrusted"],
+  [/^HTTP2_ONLY$|_NO_APPLICATION_PROTOCOL$/, "http2-only"],
   [/^(ERR_(SSL|TLS)_\w+|EPROTO)$/, "tls"],
-  [/^UND_ERR_HEADERS_OVERFLOW$/, "too-large"],
-  [/^(HPE_\w+|Z_\w+|ERR__ERROR_\w+)$/, "garbled"],
+  [/^(UND_ERR_HEADERS|HPE_HEADER)_OVERFLOW$/, "too-large"],
+  [/^(MALFORMED_RESPONSE|UNREADABLE_RESPONSE|HPE_\w+|Z_\w+|ERR__ERROR_\w+)$/, "garbled"],
   [/^(E[A-Z]{3,}|(UND_)?ERR_\w+)$/, "network"],
 ];
 
@@ -44,11 +45,14 @@ export function explainAsSentence(cause: Detail | FailedFetch, words: Words): st
   return fill(words.verdict.sentence, { text });
 }
 
+/** The clause for a system's error code or for one of our details, if there is one. */
+export function explainCode(code: string, details: Words["details"]): string | undefined {
+  const key = NETWORK_CODES.find(([pattern]) => pattern.test(code))?.[1] ?? code;
+  return Object.hasOwn(details, key) ? details[key as DetailKey] : undefined;
+}
+
 function clauseFor(detail: Detail, words: Words): string | undefined {
-  if (typeof detail === "string") {
-    const key = NETWORK_CODES.find(([pattern]) => pattern.test(detail))?.[1] ?? detail;
-    return Object.hasOwn(words.details, key) ? words.details[key as DetailKey] : undefined;
-  }
+  if (typeof detail === "string") return explainCode(detail, words.details);
   switch (detail.kind) {
     case "status":
       return fill(words.statuses[classifyStatus(detail.status)], { status: String(detail.status) });

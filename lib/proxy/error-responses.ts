@@ -2,8 +2,8 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { BotsealError } from "../base/errors.ts";
-import { RefusalError } from "../bot/client/refusal.ts";
-import { networkCause } from "../protocol/http/document.ts";
+import { RefusalError, UnreachableRefusal } from "../bot/client/refusal.ts";
+import { explainCause, networkCause } from "../protocol/http/network-failure.ts";
 import { BOTSEAL_PROXY_HEADER, refusalHeaders, PROXY_INSTANCE_ID } from "../adapters/node/proxy-protocol.ts";
 import { ProxyError } from "./request.ts";
 
@@ -17,7 +17,7 @@ interface ErrorResponse {
 export function toBotsealError(error: unknown): BotsealError {
   if (error instanceof BotsealError) return error;
   const timedOut = error instanceof Error && error.name === "TimeoutError";
-  const cause = timedOut ? error.message : networkCause(error);
+  const cause = timedOut ? error.message : `${explainCause(networkCause(error))}.`;
   return new ProxyError(timedOut ? 504 : 502, "fetch-failed", `The request failed: ${cause}`);
 }
 
@@ -60,7 +60,12 @@ function errorResponseFor(error: BotsealError): ErrorResponse {
 
 function statusFor(error: BotsealError): number {
   if (error instanceof ProxyError) return error.status;
-  if (error instanceof RefusalError) return error.code === "come-back-later" ? 429 : 403;
+  if (error instanceof UnreachableRefusal) return 502;
+  if (error instanceof RefusalError) {
+    if (error.code === "come-back-later") return 429;
+    // Clients take a 403 for the site's last word, so it is only for what a retry would not change.
+    return error.retryAt ? 503 : 403;
+  }
   // The database, the exclusions or the keys cannot be read.
   return 503;
 }

@@ -3,36 +3,61 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import { hasCode } from "../base/errors.ts";
-import type { RequestPermit } from "../bot/client/permit.ts";
+import type { OutboundRequest, RequestPermit } from "../bot/client/permit.ts";
 import { privateAddressRefusal, RefusalError } from "../bot/client/refusal.ts";
 import { percentDecode } from "../protocol/http/message.ts";
+import { mayRepeat } from "../protocol/http/network-failure.ts";
 import { CALLER_HEADER } from "../adapters/node/proxy-protocol.ts";
 import type { Outbound } from "../adapters/node/outbound.ts";
 import { headersForSite } from "./headers.ts";
 import { relay } from "./relay.ts";
-import { readBody, refuseOtherProtocols } from "./request.ts";
+import { refuseOtherProtocols } from "./request.ts";
+import { openUpload } from "./upload.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 
 /** Authorizes one request, sends it to the site and relays the response. Rejects if it is refused or fails. */
 export async function forward(
-  { authorizeRequest, connections }: Outbound,
+  outbound: Outbound,
   url: URL,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   refuseOtherProtocols(request);
-  const signal = disconnectSignalOf(request.socket);
-  const method = request.method!;
-  const body = await readBody(request);
-  const pools = await connections();
-  const header = (name: string): string | undefined => request.headers[name]?.toString();
-  const permit = await authorizeRequest({ url, method, header, body, callerId: callerIdOf(request), signal });
-  const headers = headersForSite(request.rawHeaders).concat(...Object.entries(permit.headers));
-  if (body) headers.push("content-length", String(body.length));
-  const upload = body && Readable.from(chunksWithProgress(body, permit), { objectMode: false });
+  const upload = openUpload(request);
+  const outgoing: OutboundRequest = {
+    url,
+    method: request.method!,
+    header: (name) => request.headers[name]?.toString(),
+    readBody: upload?.read,
+    callerId: callerIdOf(request),
+    signal: disconnectSignalOf(request.socket),
+  };
   try {
-    await relay(pools, url, { method, headers, body: upload }, permit, response);
+    await sendOnce(outbound, outgoing, request, response);
+  } catch (error) {
+    if (!mayRepeat(outgoing.method, error)) throw error;
+    await sendOnce(outbound, outgoing, request, response);
+  } finally {
+    if (upload) await upload.close();
+  }
+}
+
+async function sendOnce(
+  { authorizeRequest, connections }: Outbound,
+  outgoing: OutboundRequest,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { url, method, readBody, signal } = outgoing;
+  const pools = await connections();
+  const permit = await authorizeRequest(outgoing);
+  try {
+    const bytes = readBody && (await readBody(signal));
+    const headers = headersForSite(request.rawHeaders).concat(...Object.entries(permit.headers));
+    if (bytes) headers.push("content-length", String(bytes.length));
+    const body = bytes && Readable.from(chunksWithProgress(bytes, permit), { objectMode: false });
+    await relay(pools, url, { method, headers, body }, permit, response);
     permit.finish();
   } catch (error) {
     permit.finish(error);

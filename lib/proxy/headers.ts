@@ -10,9 +10,9 @@ export function headersForSite(fields: string[]): string[] {
   return endToEndHeaders(fields, SET_BY_PROXY);
 }
 
-/** Alt-Svc would send a browser to the site over QUIC, which no proxy sees. */
-export function headersForClient(fields: string[]): string[] {
-  const passed = endToEndHeaders(fields, /^alt-svc$/);
+/** Alt-Svc would send a browser to the site over QUIC, which no proxy sees. A 204 may not have a length. */
+export function headersForClient(status: number, fields: string[]): string[] {
+  const passed = endToEndHeaders(fields, status === 204 ? /^(alt-svc|content-length)$/ : /^alt-svc$/);
   // Node garbles a file name in a Content-Disposition that comes after Content-Length.
   const lengthIndex = passed.findIndex((text, index) => index % 2 === 0 && /^content-length$/i.test(text));
   return lengthIndex === -1

@@ -1,7 +1,8 @@
 import type { ServerResponse } from "node:http";
 import type { RequestPermit } from "../bot/client/permit.ts";
 import { formatContentSignal } from "../protocol/robots/content-signal.ts";
-import type { Connections, RawRequest } from "../adapters/node/connections.ts";
+import type { Connections } from "../adapters/node/connections.ts";
+import type { RawRequest } from "../adapters/node/raw-http.ts";
 import { CONTENT_SIGNAL_HEADER } from "../adapters/node/proxy-protocol.ts";
 import { groupHeadersByName, headersForClient } from "./headers.ts";
 
@@ -45,7 +46,7 @@ export function relay(
         permit.onResponse(status, headers);
         // An event stream may never end, and a few of them would occupy all of the origin's slots.
         if (String(headers["content-type"]).startsWith("text/event-stream")) permit.releaseSlot();
-        const clientFields = headersForClient(fields);
+        const clientFields = headersForClient(status, fields);
         const contentSignal = formatContentSignal(permit.contentSignal);
         if (contentSignal) clientFields.push(CONTENT_SIGNAL_HEADER, contentSignal);
         response.sendDate = false;

@@ -1,11 +1,8 @@
 // Parses a client's request. Anything that is not clearly one HTTP request for one host is rejected here.
 import type { IncomingMessage } from "node:http";
 import { BotsealError, type ErrorCode } from "../base/errors.ts";
-import { readAtMost } from "../protocol/http/document.ts";
 import { canonicalHost, parseHttpUrl } from "../protocol/http/host.ts";
-import { MEBIBYTE } from "../adapters/node/files.ts";
 
-const MAX_BODY_MEBIBYTES = 64;
 /** Long enough for a restart. */
 const RETRY_AFTER_STOP_SECONDS = 10;
 
@@ -62,18 +59,4 @@ export function refuseOtherProtocols({ headers }: IncomingMessage): void {
   if (!/^chunked$/i.test(headers["transfer-encoding"] ?? "chunked")) {
     throw badRequestError("The only transfer coding that passes is chunked.", 501);
   }
-}
-
-/** Reads the whole body, because its digest is signed. Returns undefined if it is empty. */
-export async function readBody(request: IncomingMessage): Promise<Uint8Array | undefined> {
-  const contentLength = Number(request.headers["content-length"] ?? 0);
-  if (contentLength === 0 && request.headers["transfer-encoding"] === undefined) return undefined;
-  const limit = MAX_BODY_MEBIBYTES * MEBIBYTE;
-  if (contentLength <= limit) {
-    const { bytes, truncated } = await readAtMost(request.iterator({ destroyOnReturn: false }), limit);
-    if (!truncated) return bytes.length > 0 ? bytes : undefined;
-    // Discard the rest, because a client that is still sending would not read the response.
-    request.resume();
-  }
-  throw badRequestError(`The request's body is over ${MAX_BODY_MEBIBYTES} MiB.`, 413);
 }

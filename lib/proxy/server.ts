@@ -44,6 +44,7 @@ export interface ProxyServer {
 }
 
 const MAX_HEADER_BYTES = 256 * 1024;
+const HEADERS_TIMEOUT_MS = 60_000;
 // Longer than clients keep an idle connection, so that they do not send on one that is being closed.
 const KEEP_ALIVE_MS = 120_000;
 
@@ -130,6 +131,9 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
     maxHeaderSize: MAX_HEADER_BYTES,
     keepAliveTimeout: KEEP_ALIVE_MS,
     highWaterMark: BUFFER_BYTES,
+    // A body is not read until its request has a turn. The upload has time limits from then on.
+    requestTimeout: 0,
+    headersTimeout: HEADERS_TIMEOUT_MS,
   };
   const server = createServer(options, (request, response) => {
     const work = Promise.all([handleRequest(request, response), waitForClose(response)]).finally(() =>

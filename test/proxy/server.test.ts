@@ -143,7 +143,7 @@ describe("requests", () => {
       headers,
       body: Buffer.alloc(65 * 2 ** 20),
     });
-    expect([status, site.connections]).toEqual([413, 0]);
+    expect([status, site.paths()]).toEqual([413, ["/robots.txt"]]);
   });
 
   it("sends nothing for a client that gave up while it waited", async () => {
@@ -259,7 +259,7 @@ describe("tunnels", () => {
   it("checks the site's certificate", async () => {
     const site = await website({}, { tls: true });
     const { status, body } = await proxy.get(`https://unlisted.localhost:${site.port}/`);
-    expect([status, site.requests]).toEqual([403, []]);
+    expect([status, site.requests]).toEqual([502, []]);
     expect(String(body)).toContain("ERR_TLS_CERT_ALTNAME_INVALID");
   });
 

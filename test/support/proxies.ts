@@ -4,10 +4,12 @@ import http from "node:http";
 import https from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { getOutbound } from "../../lib/adapters/node/outbound.ts";
+import { serveProxy } from "../../lib/proxy/server.ts";
 import { scratchFolder, addCleanup } from "./cleanup.ts";
 import { CLI, eventually, launch, launchServer } from "./processes.ts";
 import { findProgram } from "./programs.mjs";
-import { freePort } from "./servers.ts";
+import { freePort, rawRequest } from "./servers.ts";
 
 /** `botseal proxy` on a free port, in the folder of a `botFolder`. */
 export async function launchProxy({ folder, env }, args = [], moreEnv = {}) {
@@ -16,6 +18,14 @@ export async function launchProxy({ folder, env }, args = [], moreEnv = {}) {
   const printed = await eventually(() => JSON.parse(running.stdout));
   if (printed.error) throw new Error(printed.error.message);
   return Object.assign(running, printed);
+}
+
+/** A proxy for this bot in the test's own process. It issues no certificates, so give `get` an `https:` URL whole. */
+export async function serveProxyFor(bot) {
+  const server = await serveProxy({ outbound: getOutbound(bot), port: 0, address: "127.0.0.1" });
+  addCleanup(() => server.close(0));
+  const origin = `http://127.0.0.1:${server.port}`;
+  return { ...server, origin, get: (url, options) => rawRequest(origin, { path: url, ...options }) };
 }
 
 /** Debian's tinyproxy, which wants the user `crawler` and the password `secret`. */

@@ -1,23 +1,30 @@
 // Pools of connections to sites, direct or through a proxy.
 import { isIP, type Socket } from "node:net";
 import { createSecureContext } from "node:tls";
-import { Agent, buildConnector, type Dispatcher } from "undici";
+import { promisify } from "node:util";
+import { LRUCache } from "lru-cache";
+import { Agent, buildConnector } from "undici";
+import { DAY } from "../../base/time.ts";
+import { isRepeatable } from "../../protocol/http/network-failure.ts";
 import { type ChooseProxy, type EgressProxy, portOf } from "./egress.ts";
+import { sendLeniently } from "./lenient-request.ts";
 import { BOTSEAL_PROXY_HEADER, parseRefusalHeaders, PROXY_INSTANCE_ID } from "./proxy-protocol.ts";
+import { MAX_HEADER_BYTES, type RawRequest, type RawResponseHandler } from "./raw-http.ts";
 import { bareHost, type ResolveHost } from "./resolve.ts";
 import { requestTunnel, connectToAny, connectToProxy, proxyStatusError } from "./sockets.ts";
+import { strictHandler } from "./strict-response.ts";
 
-export interface RawRequest {
-  method: string;
-  /** Alternating names and values, without Host. */
-  headers: string[];
-  body?: Dispatcher.DispatchOptions["body"];
+/**
+ * How responses are read. `adaptive` is strict until an origin has sent a response that the strict parser refuses, and
+ * is lenient from the start with a request that could not be repeated.
+ */
+export type Parsing = "strict" | "lenient" | "adaptive";
+
+/** A way to open connections, with a pool of those that only the strict parser has read. */
+interface Route {
+  connect(origin: URL): Promise<Socket>;
+  pool: Agent;
 }
-
-/** The undici callbacks that receive header fields as raw bytes. */
-export type RawResponseHandler = Required<
-  Pick<Dispatcher.DispatchHandler, "onConnect" | "onHeaders" | "onData" | "onComplete" | "onError">
->;
 
 export interface Connections {
   /** Sends one request, without retries, and does not decode the response. */
@@ -33,20 +40,24 @@ export interface ConnectionSettings {
   chooseProxy: ChooseProxy;
   /** Whether a proxy may resolve names itself, which lets it reach private addresses. */
   proxyResolvesDns: boolean;
+  parsing: Parsing;
   /** Aborts every connection, including those that are still being opened. */
   closeSignal?: AbortSignal | undefined;
 }
 
-const MAX_HEADER_BYTES = 256 * 1024;
+const MAX_SLOPPY_ORIGINS = 10_000;
 
 export function createConnections({
   resolve,
   chooseProxy,
   proxyResolvesDns,
+  parsing,
   closeSignal,
 }: ConnectionSettings): Connections {
   // Node would otherwise make a TLS context for every connection.
-  const startTls = buildConnector({ secureContext: createSecureContext() });
+  const startTls = promisify(buildConnector({ secureContext: createSecureContext() })) as (
+    options: buildConnector.Options,
+  ) => Promise<Socket>;
   /** Has an entry for each proxy that has answered a CONNECT. */
   const isBotsealByOrigin = new Map<string, boolean>();
   const isBotsealProxy = (proxy: EgressProxy): boolean =>
@@ -75,59 +86,59 @@ export function createConnections({
     throw proxyStatusError(proxy, status);
   }
 
-  async function openSocket(url: URL): Promise<Socket> {
+  async function connectToSite(url: URL): Promise<Socket> {
     const proxy = chooseProxy(url);
-    return proxy ? openTunnel(proxy, url) : connectToAny(await resolve(url), portOf(url), closeSignal);
+    const socket = await (proxy
+      ? openTunnel(proxy, url)
+      : connectToAny(await resolve(url), portOf(url), closeSignal));
+    if (url.protocol === "http:") return socket;
+    const { protocol, host, port } = url;
+    return startTls({ protocol, host, port, hostname: bareHost(url), httpSocket: socket });
   }
 
-  const sitePool = createPool((options, callback) => {
-    openSocket(new URL(`${options.protocol}//${options.host}`)).then(
-      (socket) => {
-        if (options.protocol === "https:") startTls({ ...options, httpSocket: socket }, callback);
-        else callback(null, socket);
-      },
-      (error: Error) => callback(error, null),
-    );
-  });
+  const siteRoute = createRoute(connectToSite);
+  const proxyRoutes = new Map<EgressProxy, Route>();
+  const sloppyOrigins = new LRUCache<string, true>({ max: MAX_SLOPPY_ORIGINS, ttl: DAY * 1000 });
 
-  const proxyPools = new Map<EgressProxy, Agent>();
-
-  /** Sends plain http to a proxy as an absolute URL, because many proxies allow tunnels only to port 443. */
-  function forward(proxy: EgressProxy, url: URL, request: RawRequest, handler: RawResponseHandler): void {
-    const pool =
-      proxyPools.get(proxy) ??
-      createPool((_, callback) => {
-        connectToProxy(proxy, closeSignal).then(
-          (socket) => callback(null, socket),
-          (error: Error) => callback(error, null),
-        );
-      });
-    proxyPools.set(proxy, pool);
-    const headers = ["host", url.host, ...request.headers, ...Object.entries(proxy.headers).flat()];
-    // The proxy's 407 must not pass as the site's response, where it would mean that there is no robots.txt.
-    const checkedHandler = withResponseCheck(handler, (status) =>
-      status === 407 ? proxyStatusError(proxy, status) : undefined,
-    );
-    pool.dispatch(
-      { ...request, origin: proxy.url.origin, path: url.origin + requestTarget(url), headers },
-      checkedHandler,
-    );
+  function needsLeniency({ origin }: URL, method: string): boolean {
+    if (parsing !== "adaptive") return parsing === "lenient";
+    return !isRepeatable(method) || sloppyOrigins.has(origin);
   }
 
   return {
-    dispatch(url, request, handler) {
+    dispatch(url, { method, headers, body }, handler) {
       const proxy = chooseProxy(url);
-      const options = { ...request, origin: url.origin, path: requestTarget(url) };
+      const request = {
+        method,
+        headers: ["host", url.host, ...headers],
+        body,
+        origin: url.origin,
+        path: requestTarget(url),
+      };
+      let route = siteRoute;
+      let isLenient = needsLeniency(url, method);
       if (proxy && isBotsealProxy(proxy)) {
-        sitePool.dispatch(
-          options,
-          withResponseCheck(handler, (_, fields) => parseRefusalHeaders(url, fields)),
-        );
+        // It passes on only well-formed HTTP.
+        isLenient = false;
+        handler = withResponseCheck(handler, (_, fields) => parseRefusalHeaders(url, fields));
       } else if (proxy && proxyResolvesDns && url.protocol === "http:") {
-        forward(proxy, url, request, handler);
-      } else {
-        sitePool.dispatch(options, handler);
+        // Plain http goes to a proxy as an absolute URL, because many proxies allow tunnels only to port 443.
+        route = proxyRoutes.get(proxy) ?? createRoute(() => connectToProxy(proxy, closeSignal));
+        proxyRoutes.set(proxy, route);
+        request.origin = proxy.url.origin;
+        request.path = url.origin + request.path;
+        request.headers.push(...Object.entries(proxy.headers).flat());
+        // The proxy's 407 must not pass as the site's response, where it would mean that there is no robots.txt.
+        handler = withResponseCheck(handler, (status) =>
+          status === 407 ? proxyStatusError(proxy, status) : undefined,
+        );
       }
+      if (isLenient) sendLeniently(() => route.connect(url), request, handler);
+      else
+        route.pool.dispatch(
+          request,
+          strictHandler(handler, () => sloppyOrigins.set(url.origin, true)),
+        );
     },
 
     async usesBotsealProxy(url) {
@@ -143,8 +154,20 @@ export function createConnections({
   };
 }
 
-function createPool(connect: buildConnector.connector): Agent {
-  return new Agent({ connect, maxHeaderSize: MAX_HEADER_BYTES });
+function createRoute(connect: Route["connect"]): Route {
+  const pool = new Agent({
+    connect({ protocol, host }, callback) {
+      connect(new URL(`${protocol}//${host}`)).then(
+        (socket) => callback(null, socket),
+        (error: Error) => callback(error, null),
+      );
+    },
+    maxHeaderSize: MAX_HEADER_BYTES,
+    // Every caller has time limits of its own, which may be longer than undici's.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+  return { connect, pool };
 }
 
 function requestTarget(url: URL): string {

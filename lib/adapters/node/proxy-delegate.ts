@@ -2,7 +2,7 @@
 import { BotsealError } from "../../base/errors.ts";
 import type { AuthorizerDependencies } from "../../bot/client/authorize.ts";
 import type { RequestPermit, OutboundRequest } from "../../bot/client/permit.ts";
-import { startTimeLimits } from "../../bot/client/time-limits.ts";
+import { startTimeLimits, type Timeouts } from "../../bot/client/time-limits.ts";
 import { parseContentSignal } from "../../protocol/robots/content-signal.ts";
 import type { ChooseProxy } from "./egress.ts";
 import { CALLER_HEADER, CONTENT_SIGNAL_HEADER } from "./proxy-protocol.ts";
@@ -13,7 +13,7 @@ import type { Network } from "./transport.ts";
 export function createProxyDelegate(
   chooseProxy: ChooseProxy,
   connections: Network["connections"],
-  maxRequestSeconds: number,
+  timeouts: Timeouts,
 ): AuthorizerDependencies["delegateToProxy"] {
   return async (outgoing, checkDestination) => {
     const proxy = chooseProxy(outgoing.url);
@@ -21,13 +21,13 @@ export function createProxyDelegate(
     // The child of `botseal run` is not told where the database is.
     if (!proxy.startedByRun) await checkDestination(outgoing.url);
     const isBotsealProxy = await (await connections()).usesBotsealProxy(outgoing.url);
-    return isBotsealProxy ? permitForBotsealProxy(outgoing, maxRequestSeconds) : undefined;
+    return isBotsealProxy ? permitForBotsealProxy(outgoing, timeouts) : undefined;
   };
 }
 
 function permitForBotsealProxy(
   { callerId, signal, override }: OutboundRequest,
-  maxRequestSeconds: number,
+  timeouts: Timeouts,
 ): RequestPermit {
   if (override) {
     throw new BotsealError("override-not-allowed", "robots.txt cannot be overridden behind botseal proxy.", {
@@ -37,9 +37,9 @@ function permitForBotsealProxy(
   const headers: RequestPermit["headers"] = {};
   if (callerId !== undefined) headers[CALLER_HEADER] = encodeURIComponent(callerId);
   const contentSignal = {};
-  const limits = startTimeLimits(maxRequestSeconds, signal, setBackgroundTimeout);
+  const limits = startTimeLimits(timeouts, signal, setBackgroundTimeout);
   // No bytes flow while the proxy waits for a lease, so hold off the idle timeout. The proxy has its own.
-  const keepAliveTimer = setInterval(limits.progress, 1000).unref();
+  const keepAliveTimer = setInterval(limits.progress, Math.min(timeouts.maxIdleSeconds * 500, 1000)).unref();
   limits.signal.addEventListener("abort", () => clearInterval(keepAliveTimer));
   return {
     headers,

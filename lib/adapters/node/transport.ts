@@ -8,8 +8,9 @@ import {
   type Transport,
 } from "../../protocol/http/document.ts";
 import { type Pins, withPins } from "../../protocol/http/pins.ts";
-import type { Connections, RawResponseHandler } from "./connections.ts";
+import type { Connections, Parsing } from "./connections.ts";
 import { type ChooseProxy, DIRECT } from "./egress.ts";
+import type { RawResponseHandler } from "./raw-http.ts";
 import { type AddressOptions, createGuardedResolve } from "./resolve.ts";
 
 export interface NetworkOptions extends FetchGuard {
@@ -34,18 +35,27 @@ const STATUSES_HIDDEN_FROM_FETCH = [407, 421];
  * every connection, including those that are still being opened.
  */
 export function createGuardedFetch(options: NetworkOptions, closeSignal?: AbortSignal): FetchDocument {
-  const { transport } = createGuardedNetwork(options, DIRECT, closeSignal);
-  return withPins(createFetchDocument(transport, options), options.pins);
+  const fetchWith = (parsing: Parsing): FetchDocument =>
+    createFetchDocument(createGuardedNetwork(options, DIRECT, parsing, closeSignal).transport, options);
+  const [strict, lenient] = [fetchWith("strict"), fetchWith("lenient")];
+  return withPins((url, limits) => (limits.lenient ? lenient : strict)(url, limits), options.pins);
 }
 
 /** Connects to public addresses only, unless the options allow more. */
 export function createGuardedNetwork(
   options: AddressOptions,
   chooseProxy: ChooseProxy,
+  parsing: Parsing = "strict",
   closeSignal?: AbortSignal,
 ): Network {
   const resolve = createGuardedResolve(options);
-  const settings = { resolve, chooseProxy, proxyResolvesDns: options.allowPrivate === true, closeSignal };
+  const settings = {
+    resolve,
+    chooseProxy,
+    proxyResolvesDns: options.allowPrivate === true,
+    parsing,
+    closeSignal,
+  };
   let loaded: Promise<Connections> | undefined;
 
   // Loaded on first use: most commands never fetch.

@@ -16,7 +16,7 @@ import { privateAddressRefusal, RefusalError, robotsRefusal } from "./refusal.ts
 import { createRobotsCache, type FetchRobotsDocument } from "./robots-cache.ts";
 import { withContentSignal } from "./content-signal.ts";
 import { createSharedWaits } from "./shared-wait.ts";
-import { startTimeLimits } from "./time-limits.ts";
+import { startTimeLimits, type Timeouts } from "./time-limits.ts";
 import { trackRequest } from "./track-request.ts";
 
 export interface AuthorizerDependencies extends ExclusionSources {
@@ -33,13 +33,13 @@ export interface AuthorizerDependencies extends ExclusionSources {
     checkDestination: (url: URL) => Promise<void>,
   ) => Promise<RequestPermit | undefined>;
   pacer: Pacer;
-  maxRequestSeconds: number;
+  timeouts: Timeouts;
   clock: Clock;
   setBackgroundTimeout: SetBackgroundTimeout;
 }
 
 export function createAuthorizeRequest(dependencies: AuthorizerDependencies): AuthorizeRequest {
-  const { identity, sign, transport, delegateToProxy, store, pacer, maxRequestSeconds, clock } = dependencies;
+  const { identity, sign, transport, delegateToProxy, store, pacer, timeouts, clock } = dependencies;
   const hasLoopbackOrigin = isLoopback(new URL(identity.origin));
   const allowances = createPartAllowances(store);
   const noticeBrowser = createBrowserNotice();
@@ -62,10 +62,11 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     waitForLease: () => Promise<Lease>,
     robots?: Robots,
   ): Promise<RequestPermit> {
-    const { url, method, body, callerId, signal, override } = outgoing;
+    const { url, method, readBody, callerId, signal, waitSignal = signal, override } = outgoing;
     const lease = await waitForLease();
     let record: RecordHandle | undefined;
     try {
+      const body = readBody ? await readBody(waitSignal) : outgoing.body;
       // An exclusion may have been added during the wait for the lease.
       await checkDestination(url);
       await override?.();
@@ -81,7 +82,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       await refuseIfExcluded(url, dependencies);
       signal?.throwIfAborted();
       if (!lease.isPaused()) {
-        const limits = startTimeLimits(maxRequestSeconds, signal, dependencies.setBackgroundTimeout);
+        const limits = startTimeLimits(timeouts, signal, dependencies.setBackgroundTimeout);
         const request = { headers, ...trackRequest(lease, record, limits, clock) };
         return withContentSignal(request, { url, method, override }, robots);
       }

@@ -3,6 +3,7 @@ import { createOptionsCheck, option, passThroughOptions } from "../../base/optio
 import type { Clock } from "../../base/time.ts";
 import type { Transport } from "../../protocol/http/document.ts";
 import { requireHttpUrl } from "../../protocol/http/host.ts";
+import { mayRepeat } from "../../protocol/http/network-failure.ts";
 import { followRedirects, type Hop, type HopResult, redirectOf } from "../../protocol/http/redirects.ts";
 import type { BotIdentity } from "../file/types.ts";
 import type { AuthorizeRequest, RequestPermit } from "./permit.ts";
@@ -85,16 +86,13 @@ export function createFetch({
       const overridden = overriding && url.origin === initialUrl.origin;
       const override = overridden ? () => recordOverride(overrideSink, url, init, clock) : undefined;
       const header = (name: string): string | null => hop.headers.get(name);
-      const permit = await authorizeRequest({
-        url,
-        method,
-        header,
-        body,
-        callerId: init.callerId,
-        signal,
-        override,
+      const outgoing = { url, method, header, body, callerId: init.callerId, signal, override };
+      let permit = await authorizeRequest(outgoing);
+      const response = await sendWithPermit(hop, permit).catch(async (error: unknown) => {
+        if (!mayRepeat(method, error)) throw error;
+        permit = await authorizeRequest(outgoing);
+        return sendWithPermit(hop, permit);
       });
-      const response = await sendWithPermit(hop, permit);
 
       const redirect = redirectOf(response.status, response.headers.get("location"));
       if (redirect && request.redirect !== "manual") {

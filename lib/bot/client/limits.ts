@@ -29,7 +29,7 @@ export const DOMAIN_PARTS_SECONDS = 10;
 export const PARTS_AT_ONCE = 6;
 
 /** A request ends when no byte has been sent or read for this long. */
-export const IDLE_TIMEOUT_SECONDS = 30;
+export const DEFAULT_MAX_IDLE_SECONDS = 30;
 export const DEFAULT_MAX_REQUEST_SECONDS = 300;
 export const DEFAULT_MAX_IN_FLIGHT = 2;
 export const DEFAULT_MAX_WAIT_SECONDS = 60;

@@ -7,6 +7,8 @@ export interface OutboundRequest {
   method: string;
   /** The exact bytes that will be sent, for their digest. */
   body?: ArrayBuffer | ArrayBufferView | undefined;
+  /** In place of `body`, for bytes that need not be held before the request has its turn. It may be called again. */
+  readBody?: ((waitSignal: AbortSignal | undefined) => Promise<Uint8Array | undefined>) | undefined;
   /** Stored in the request's record. */
   callerId?: string | undefined;
   /** Aborts the wait for a lease, and later the request itself. */

@@ -12,7 +12,7 @@ export interface RefusalDetails {
   /** Its line in its file, from 1. */
   line?: number | null;
   /** When to try again. */
-  retryAt?: Date;
+  retryAt?: Date | undefined;
 }
 
 /**
@@ -43,7 +43,7 @@ export class RefusalError extends BotsealError {
   readonly rule: string | null;
   /** That rule's line in its file, from 1. */
   readonly line: number | null;
-  /** When to try again. Null unless the code is `come-back-later`. */
+  /** When to try again. Set for `come-back-later`, and for `robots-unavailable` after a 429 or a server error. */
   readonly retryAt: Date | null;
 
   /** `why` completes the sentence "URL was not fetched: …". */
@@ -65,13 +65,23 @@ const ROBOTS_PROBLEM_MESSAGES: Record<RobotsProblem, string> = {
   "too-complex": "the site's robots.txt takes too much work to match",
 };
 
-export function robotsRefusal(url: URL, decision: RobotsDecision, cause?: string): RefusalError {
+/** `robots-unavailable`, because the site gave no answer that could be read. */
+export class UnreachableRefusal extends RefusalError {}
+
+/** Why robots.txt could not be fetched. */
+export interface RobotsFailure {
+  why: string;
+  /** Set if the request failed on the network. */
+  isUnreachable?: boolean;
+  /** Set if the site answered with an error: when robots.txt will be asked for again. */
+  retryAt?: Date;
+}
+
+export function robotsRefusal(url: URL, decision: RobotsDecision, failure?: RobotsFailure): RefusalError {
   if (!decision.doubt) return new RefusalError("robots-disallowed", url, "robots.txt disallows it", decision);
-  return new RefusalError(
-    "robots-unavailable",
-    url,
-    ROBOTS_PROBLEM_MESSAGES[decision.doubt] + (cause ? ` (${cause})` : ""),
-  );
+  const why = ROBOTS_PROBLEM_MESSAGES[decision.doubt] + (failure ? ` (${failure.why})` : "");
+  const Refusal = failure?.isUnreachable ? UnreachableRefusal : RefusalError;
+  return new Refusal("robots-unavailable", url, why, { retryAt: failure?.retryAt });
 }
 
 export function privateAddressRefusal(url: URL): RefusalError {

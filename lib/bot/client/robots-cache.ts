@@ -3,6 +3,7 @@ import { BotsealError } from "../../base/errors.ts";
 import { type Clock, MINUTE, sleep, startStopwatch } from "../../base/time.ts";
 import { ROBOTS_CACHE_SECONDS } from "../../protocol/constants.ts";
 import type { FetchDocument } from "../../protocol/http/document.ts";
+import { explainCause, MALFORMED_RESPONSE } from "../../protocol/http/network-failure.ts";
 import {
   type RobotsIdentity,
   type Robots,
@@ -12,6 +13,7 @@ import {
 import { fetchRobots } from "../../protocol/robots/fetch.ts";
 import type { FleetStore, PaceChange, RobotsCopy } from "../fleet/store.ts";
 import { pollInterval } from "./pacer/pace-rules.ts";
+import type { RobotsFailure } from "./refusal.ts";
 
 const RETRY_SECONDS = MINUTE;
 const CACHE_BYTES = 256 * 1024 * 1024;
@@ -23,7 +25,7 @@ const FETCH_LOCK_MS = 5000;
 export interface RobotsResult {
   robots: Robots;
   /** Why robots.txt is unavailable, if it is. */
-  cause?: string;
+  cause?: RobotsFailure;
 }
 
 export type FetchRobotsDocument = (
@@ -54,11 +56,15 @@ export function createRobotsCache(
 
   function parse({ status, body, age }: RobotsCopy, revision: number): CachedRobots {
     const robots = robotsFromResponse(status, body, names);
-    if (robots.doubt === "unavailable") return unavailableEntry(`HTTP ${status}`, age, revision);
+    if (robots.doubt === "unavailable") {
+      const isTemporary = status === 429 || status >= 500;
+      const retryAt = isTemporary ? new Date(clock() + RETRY_SECONDS * 1000 - age) : undefined;
+      return unavailableEntry({ why: `HTTP ${status}`, retryAt }, age, revision);
+    }
     return { robots, bytes: body.length, revision, isFresh: freshnessCheck(ROBOTS_CACHE_SECONDS, age) };
   }
 
-  function unavailableEntry(cause: string, age: number, revision: number): CachedRobots {
+  function unavailableEntry(cause: RobotsFailure, age: number, revision: number): CachedRobots {
     return {
       robots: UNAVAILABLE_ROBOTS,
       cause,
@@ -81,7 +87,9 @@ export function createRobotsCache(
       const redirectedFrom = [...requested];
       requested.push(url);
       try {
-        return await fetchAsBot(url, limits, redirectedFrom);
+        const result = await fetchAsBot(url, limits, redirectedFrom);
+        const isMalformed = !result.ok && result.detail === MALFORMED_RESPONSE;
+        return isMalformed ? await fetchAsBot(url, limits, redirectedFrom) : result;
       } catch (error) {
         const isRefusal =
           error instanceof BotsealError && ["excluded", "address-refused"].includes(error.code);
@@ -90,8 +98,12 @@ export function createRobotsCache(
         return { ok: false, failure: "bad-redirect", detail: error.code };
       }
     });
-    // The fault may be in this worker's network, so the failure is not stored for other workers.
-    if (!fetched.ok) return unavailableEntry(fetched.detail ?? fetched.failure, age(), revision);
+    if (!fetched.ok) {
+      const { failure, detail = failure } = fetched;
+      const isUnreachable = failure === "network" || failure === "timeout";
+      // The fault may be in this worker's network, so the failure is not stored for other workers.
+      return unavailableEntry({ why: explainCause(detail), isUnreachable }, age(), revision);
+    }
     const { status } = fetched;
     const copy = { status, body: status < 300 ? fetched.body : new Uint8Array(), age: age() };
     // Do not store the copy if an owner cleared the cache during the fetch, since the file has probably changed.

@@ -1,5 +1,9 @@
 import type { SetBackgroundTimeout } from "../../base/time.ts";
-import { IDLE_TIMEOUT_SECONDS } from "./limits.ts";
+
+export interface Timeouts {
+  maxRequestSeconds: number;
+  maxIdleSeconds: number;
+}
 
 export interface TimeLimits {
   /** Aborts with a `TimeoutError`, or with the caller's own reason. */
@@ -10,7 +14,7 @@ export interface TimeLimits {
 
 /** Enforces one request's idle and total timeouts until `stop` is called. Its timer does not keep the process alive. */
 export function startTimeLimits(
-  maxSeconds: number,
+  { maxRequestSeconds, maxIdleSeconds }: Timeouts,
   callerSignal: AbortSignal | undefined,
   setBackgroundTimeout: SetBackgroundTimeout,
 ): TimeLimits {
@@ -25,10 +29,10 @@ export function startTimeLimits(
 
   function check(): void {
     const now = performance.now();
-    const idleTimeLeft = lastByteAt + IDLE_TIMEOUT_SECONDS * 1000 - now;
-    const totalTimeLeft = startedAt + maxSeconds * 1000 - now;
-    if (totalTimeLeft <= 0) expire(`The request took over ${maxSeconds} seconds.`);
-    else if (idleTimeLeft <= 0) expire(`No byte was sent or read for ${IDLE_TIMEOUT_SECONDS} seconds.`);
+    const idleTimeLeft = lastByteAt + maxIdleSeconds * 1000 - now;
+    const totalTimeLeft = startedAt + maxRequestSeconds * 1000 - now;
+    if (totalTimeLeft <= 0) expire(`The request took over ${maxRequestSeconds} seconds.`);
+    else if (idleTimeLeft <= 0) expire(`No byte was sent or read for ${maxIdleSeconds} seconds.`);
     else timer = setBackgroundTimeout(check, Math.min(idleTimeLeft, totalTimeLeft));
   }
 

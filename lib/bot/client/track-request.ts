@@ -1,6 +1,6 @@
 import { hasCode } from "../../base/errors.ts";
 import type { Clock } from "../../base/time.ts";
-import { networkCause } from "../../protocol/http/document.ts";
+import { networkCause } from "../../protocol/http/network-failure.ts";
 import { retryAfter } from "../../protocol/http/freshness.ts";
 import type { RecordHandle } from "../fleet/store.ts";
 import type { ResponseHeaders, RequestPermit } from "./permit.ts";

@@ -17,6 +17,7 @@ export const details = {
   "certificate-name": "the server's certificate is for another host name",
   "certificate-untrusted": "the server's certificate is self-signed, incomplete or not trusted",
   tls: "no secure connection could be set up",
+  "http2-only": "the server speaks only HTTP/2, and not HTTP/1.1",
   garbled: "the server's answer is damaged, or is not HTTP",
   unreadable: "its content cannot be read",
   "expires < created": "it expires before it was made",

@@ -20,6 +20,7 @@ export const details: Translation<typeof en.details> = {
   "certificate-name": "服务器的证书属于另一个主机名",
   "certificate-untrusted": "服务器的证书是自签名的、证书链不完整或不受信任",
   tls: "无法建立加密连接",
+  "http2-only": "服务器只支持 HTTP/2，不支持 HTTP/1.1",
   garbled: "服务器的响应已损坏，或不是 HTTP 响应",
   unreadable: "内容无法解析",
   "expires < created": "过期时间早于签名时间",

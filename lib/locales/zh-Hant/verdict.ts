@@ -20,6 +20,7 @@ export const details: Translation<typeof en.details> = {
   "certificate-name": "伺服器的憑證屬於另一個主機名稱",
   "certificate-untrusted": "伺服器的憑證是自簽的、憑證鏈不完整或不受信任",
   tls: "無法建立加密連線",
+  "http2-only": "伺服器只支援 HTTP/2，不支援 HTTP/1.1",
   garbled: "伺服器的回應已損毀，或不是 HTTP 回應",
   unreadable: "內容無法解讀",
   "expires < created": "到期時間早於簽署時間",

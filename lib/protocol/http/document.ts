@@ -1,6 +1,7 @@
-import { hasCode, messageOf } from "../../base/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 import { isLoopback } from "./host.ts";
 import { type Fields, toFields } from "./message.ts";
+import { networkCause } from "./network-failure.ts";
 import { followRedirects, createGetHop, type Hop, type HopResult, redirectOf } from "./redirects.ts";
 
 /** Follows a response's body as the server sent it, before any content coding is decoded. */
@@ -54,6 +55,8 @@ export interface FetchLimits {
   /** Keep the first `maxBytes` of a longer body, instead of failing. */
   truncate?: boolean;
   allowHttp?: boolean;
+  /** Read a response that is not quite HTTP, as a crawler does. */
+  lenient?: boolean;
   headers?: Record<string, string>;
 }
 
@@ -144,10 +147,4 @@ export async function readAtMost(
     offset += chunk.length;
   }
   return { bytes, truncated: size > maxBytes };
-}
-
-/** `fetch` says only "fetch failed"; the reason is on its cause. */
-export function networkCause(error: unknown): string {
-  const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
-  return cause instanceof Error && "code" in cause ? String(cause.code) : messageOf(cause);
 }

@@ -14,7 +14,13 @@ export function fetchRobots(
   { allowHttp = true } = {},
 ): Promise<FetchedDocument | FetchFailure> {
   // One byte more than is read, so that the parser can tell that the last line was cut.
-  const limits = { maxBytes: ROBOTS_MAX_BYTES + 1, truncate: true, timeoutMs: ROBOTS_TIMEOUT_MS, allowHttp };
+  const limits = {
+    maxBytes: ROBOTS_MAX_BYTES + 1,
+    truncate: true,
+    timeoutMs: ROBOTS_TIMEOUT_MS,
+    allowHttp,
+    lenient: true,
+  };
   return followRedirects(
     createGetHop(new URL(ROBOTS_PATH, origin)),
     ROBOTS_MAX_REDIRECTS,

@@ -4,7 +4,7 @@ import { createOptionsCheck, option, type OptionChecks } from "../../../base/opt
 import { createAuthorizeRequest } from "../../../bot/client/authorize.ts";
 import { createFetch } from "../../../bot/client/fetch.ts";
 import { createSignHook, type ExclusionSources } from "../../../bot/client/exclusion-check.ts";
-import { DEFAULT_MAX_REQUEST_SECONDS } from "../../../bot/client/limits.ts";
+import { DEFAULT_MAX_IDLE_SECONDS, DEFAULT_MAX_REQUEST_SECONDS } from "../../../bot/client/limits.ts";
 import type { BotFetchOptions, OverrideSink } from "../../../bot/client/override.ts";
 import { createPacer } from "../../../bot/client/pacer/pacer.ts";
 import type { BotResponse } from "../../../bot/client/response.ts";
@@ -68,6 +68,8 @@ export interface BotOptions extends SigningBotOptions {
   maxWaitSeconds?: number | undefined;
   /** The longest that one request may take, from being sent to its last byte. 300 by default. */
   maxRequestSeconds?: number | undefined;
+  /** The longest silence in a request, such as the wait for an answer to begin. 30 by default. */
+  maxIdleSeconds?: number | undefined;
 }
 
 const checkBotOptions = createOptionsCheck("loadBot", {
@@ -80,6 +82,7 @@ const checkBotOptions = createOptionsCheck("loadBot", {
   maxInFlight: option.count,
   maxWaitSeconds: option.seconds,
   maxRequestSeconds: option.seconds,
+  maxIdleSeconds: option.seconds,
 } satisfies OptionChecks<BotOptions>);
 
 /**
@@ -120,7 +123,10 @@ export { loadSiteBot } from "./site-bot.ts";
 
 async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionSources: ExclusionSources }> {
   checkBotOptions(options);
-  const { config, clock = systemClock, maxRequestSeconds = DEFAULT_MAX_REQUEST_SECONDS } = options;
+  const { config, clock = systemClock } = options;
+  const { maxRequestSeconds = DEFAULT_MAX_REQUEST_SECONDS, maxIdleSeconds = DEFAULT_MAX_IDLE_SECONDS } =
+    options;
+  const timeouts = { maxRequestSeconds, maxIdleSeconds };
   const identity = await loadIdentity(config);
   const keys =
     options.keys === false ? false : createSigningKeySource(directoryFilePath(config), options.keys);
@@ -146,19 +152,19 @@ async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionS
     ? resolve(/*turbopackIgnore: true*/ folder, identity.robots.overrideLog)
     : resolve(/*turbopackIgnore: true*/ ".botseal/overrides.jsonl");
   const chooseProxy = createProxyChooser(options.proxy);
-  const { transport, connections } = createGuardedNetwork(options, chooseProxy);
+  const { transport, connections } = createGuardedNetwork(options, chooseProxy, "adaptive");
   const authorizeRequest = createAuthorizeRequest({
     identity,
     sign,
     transport,
-    delegateToProxy: createProxyDelegate(chooseProxy, connections, maxRequestSeconds),
+    delegateToProxy: createProxyDelegate(chooseProxy, connections, timeouts),
     pacer: createPacer(
       { ...options, requestsPerSecond: identity.requestsPerSecond, renders: identity.renders },
       store,
       clock,
       setBackgroundTimeout,
     ),
-    maxRequestSeconds,
+    timeouts,
     setBackgroundTimeout,
     clock,
     ...exclusionSources,
