@@ -39,7 +39,7 @@ export function simulateFleet({
         transport: async (url) => (note(url), new Response(robots)),
         delegateToProxy: async () => undefined,
         pacer: createPacer({ ...identity, maxWaitSeconds }, store, Date.now, setTimeout),
-        maxRequestSeconds: 300,
+        timeouts: { maxRequestSeconds: 300, maxIdleSeconds: 30 },
         clock: Date.now,
         setBackgroundTimeout: setTimeout,
       }),

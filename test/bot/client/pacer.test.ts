@@ -35,7 +35,7 @@ describe("on a simulated clock", () => {
             const request = trackRequest(
               lease,
               { setStatus() {}, update() {} },
-              startTimeLimits(300, undefined, setTimeout),
+              startTimeLimits({ maxRequestSeconds: 300, maxIdleSeconds: 30 }, undefined, setTimeout),
               clock,
             );
             if (answerAfter) setTimeout(() => request.onResponse(status, headers), answerAfter * 1000);
