@@ -9,8 +9,11 @@ import { waitForRenderSlot } from "./app/_site/render-queue.ts";
 // API's request bodies.
 export const config = {
   matcher:
-    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|api/inspect$|.+/(?:verify|guide/signatures|guide/crawlers)$).*)",
+    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|(?:.+/)?api/inspect$|.+/(?:verify|guide/signatures|guide/crawlers)$).*)",
 };
+
+/** A tool's page is rendered on another thread, and brings its own policy. */
+const TOOL_PATH = /^\/(?!api\/)[^/]+\/(?:inspect|robots|doctor)$/;
 
 /** Sends each request to its page, with its language, and a Content-Security-Policy with a fresh nonce. */
 export async function proxy(request: NextRequest): Promise<NextResponse> {
@@ -21,15 +24,18 @@ export async function proxy(request: NextRequest): Promise<NextResponse> {
   if (routing.action === "redirect")
     return NextResponse.redirect(new URL(routing.location, url), { headers: REDIRECT_HEADERS });
 
+  const target = new URL(routing.path + url.search, url);
+  const pass = (init = {}): NextResponse =>
+    routing.path === url.pathname ? NextResponse.next(init) : NextResponse.rewrite(target, init);
+  if (TOOL_PATH.test(routing.path)) return pass();
+
   await waitForRenderSlot();
   const policy = noncePolicy(crypto.randomUUID());
   const headers = new Headers(request.headers);
   headers.set(LANGUAGE_HEADER, routing.language);
   headers.set("content-security-policy", policy);
   restoreFormHost(headers);
-  const init = { request: { headers }, headers: { "content-security-policy": policy } };
-  if (routing.path === url.pathname) return NextResponse.next(init);
-  return NextResponse.rewrite(new URL(routing.path + url.search, url), init);
+  return pass({ request: { headers }, headers: { "content-security-policy": policy } });
 }
 
 /**

@@ -7,15 +7,17 @@ import { markdownPath, offeredPages, type PageContext, pagePath } from "../_site
 import type { Page } from "../_site/routing.ts";
 import { LanguageSwitch } from "./language-switch.tsx";
 
-interface FrameProps {
+export interface FrameProps {
   context: PageContext;
   page?: Page | undefined;
   /** The id of the page's form. A language switch keeps its input. */
   form?: string | undefined;
+  /** What follows the page's name in its URL, and so in its URL in another language. */
+  rest?: string | undefined;
   children?: ReactNode;
 }
 
-export function Frame({ context, page, form, children }: FrameProps): ReactNode {
+export function Frame({ context, page, form, rest, children }: FrameProps): ReactNode {
   const { language, identity, words } = context;
   return (
     <>
@@ -28,7 +30,7 @@ export function Frame({ context, page, form, children }: FrameProps): ReactNode 
           <span>{identity.token}</span>
         </a>
         {identity.site.languages.length > 1 && (
-          <LanguageSwitch context={context} page={page ?? "verify"} form={form} />
+          <LanguageSwitch context={context} page={page ?? "verify"} form={form} rest={rest} />
         )}
       </header>
       <nav className="menu" aria-label={words.site.menu}>

@@ -31,6 +31,8 @@ function enhancePage(): void {
   function keepSection({ target }: Event): void {
     const link = (target as Element).closest?.<HTMLAnchorElement>(".languages a");
     if (link) link.hash = currentSection();
+    const button = (target as Element).closest?.<HTMLButtonElement>(".languages [formaction]");
+    if (button) button.formAction = button.formAction.replace(/#.*/, "") + currentSection();
   }
 
   /** A static host cannot choose a language, so it serves the default one at the paths that name none. */

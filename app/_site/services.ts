@@ -27,13 +27,18 @@ export function services(): Promise<Services> {
   return globalStore[SERVICES]();
 }
 
-async function createServices(): Promise<Services> {
+/** For the tools' thread, which uses the bot that the server's thread has loaded. */
+export function startServicesWith(bot: SiteBot): void {
+  globalStore[SERVICES] = memoizeAsync(() => createServices(bot));
+}
+
+async function createServices(given?: SiteBot): Promise<Services> {
   // The paths are written out, so that the bundler includes these two files in every function, including the proxy.
   const config = process.env.BOTSEAL_CONFIG || join(process.cwd(), "content", "bot.json");
   const directoryFile = process.env.BOTSEAL_CONFIG
     ? undefined
     : join(process.cwd(), "content", "directory.json");
-  const bot = await loadSiteBot({ config, directoryFile });
+  const bot = given ?? (await loadSiteBot({ config, directoryFile }));
   const mySite = createMySite(bot.identity, dirname(config));
   return { bot, tools: createSiteTools(bot), mySite, startedAt: Math.floor(Date.now() / 1000) };
 }

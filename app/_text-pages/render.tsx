@@ -1,8 +1,8 @@
-// The one renderer of the verify page and the guides. Its HTML needs no other file but pictures, and no React.
+// The one renderer of the verify page, the guides and the tools. Its HTML needs no other file but pictures, and no React.
 import { createHash } from "node:crypto";
 import type { FunctionComponent, ReactNode } from "react";
 import { textDirection } from "#lib/locales/language";
-import { Frame } from "../_components/frame.tsx";
+import { Frame, type FrameProps } from "../_components/frame.tsx";
 import { PAGE_SCRIPT } from "../_site/page-script.ts";
 import { type PageContext, type PageProps, pageTitle, pageUrlsByLanguage } from "../_site/pages.ts";
 import { contentSecurityPolicy } from "../_site/policy.ts";
@@ -10,10 +10,15 @@ import type { Page } from "../_site/routing.ts";
 import { themeStyle } from "../_site/theme.ts";
 
 const STYLE_FILES = import.meta.glob("../_styles/*.css", { eager: true, query: "?raw", import: "default" });
-const STYLE = ["base", "frame", "article", "code", "diagram", "catalogue"]
-  .map((name) => STYLE_FILES[`../_styles/${name}.css`])
-  .join("")
-  .replace(/\/\*[^]*?\*\/|^\s+/gm, "");
+const TEXT_STYLES = ["base", "frame", "article", "code", "diagram", "catalogue"];
+
+/** What a tool's page has besides. */
+interface ToolParts extends Pick<FrameProps, "form" | "rest"> {
+  /** Names of files in _styles. */
+  styles?: string[];
+  /** Runs at the end of the page. */
+  script?: string;
+}
 
 export interface RenderedPage {
   html: string;
@@ -26,9 +31,12 @@ export async function renderTextPage(
   context: PageContext,
   Content: FunctionComponent<PageProps>,
   page?: Page,
+  { styles = [], script, ...frame }: ToolParts = {},
 ): Promise<RenderedPage> {
   const { language, identity, words } = context;
-  const style = STYLE + themeStyle(identity.site);
+  const files = [...TEXT_STYLES, ...styles].map((name) => STYLE_FILES[`../_styles/${name}.css`]);
+  const style = files.join("").replace(/\/\*[^]*?\*\/|^\s+/gm, "") + themeStyle(identity.site);
+  const scripts = script ? [PAGE_SCRIPT, script] : [PAGE_SCRIPT];
   // Next.js refuses a static import of this module in the app folder.
   const { prerender } = await import("react-dom/static");
   const { prelude } = await prerender(
@@ -43,16 +51,17 @@ export async function renderTextPage(
         <script dangerouslySetInnerHTML={{ __html: PAGE_SCRIPT }} />
       </head>
       <body>
-        <Frame context={context} page={page}>
+        <Frame context={context} page={page} {...frame}>
           <Content context={context} />
         </Frame>
+        {script && <script dangerouslySetInnerHTML={{ __html: script }} />}
       </body>
     </html>,
   );
   return {
     // React's marks between adjacent texts serve only for hydration.
     html: (await new Response(prelude).text()).replaceAll("<!-- -->", ""),
-    policy: contentSecurityPolicy(hashSource(PAGE_SCRIPT), hashSource(style)),
+    policy: contentSecurityPolicy(scripts.map(hashSource).join(" "), hashSource(style)),
   };
 }
 

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { memoizeAsync } from "../../app/_site/memoize-async.ts";
 import { routeRequest } from "../../app/_site/routing.ts";
 import { DIRECTORY_PATH } from "../support/bots.ts";
-import { eventually, ROOT } from "../support/processes.ts";
+import { ROOT } from "../support/processes.ts";
 import { rawRequest, requestText, serve } from "../support/servers.ts";
 import { openBrowser, startSite, unlistedScripts } from "../support/site.ts";
 import { startNginx } from "../support/web-servers.ts";
@@ -130,8 +130,7 @@ describe("forms, behind an nginx that replaces Host", { tags: ["nginx"] }, () =>
       page.waitForResponse(target),
       page.click('button[name="example"]'),
     ]);
-    expect(response.status()).toBeGreaterThanOrEqual(400);
-    await eventually(() => expect(site.server.stderr).toContain("does not match `origin`"));
+    expect(response.status()).toBe(403);
   });
 });
 

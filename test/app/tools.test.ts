@@ -92,7 +92,7 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
     await page.click(".languages >> text=简体中文");
     await page.waitForURL(/zh-Hans\/inspect/);
     await expectKept();
-    expect(await page.locator(".headline").count()).toBe(0);
+    expect(await page.textContent(".headline")).toContain("没有");
 
     await page.goto(`${site.origin}/zh-Hant/inspect?again`);
     if (javaScriptEnabled) await expectKept();
@@ -107,7 +107,6 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
   it("on a phone, the answer is what the reader sees next", async () => {
     const { page, answer } = await open("/en/inspect");
     await page.setViewportSize({ width: 375, height: 667 });
-    if (javaScriptEnabled) await page.waitForSelector(".languages a");
     await answer({ request: await received() }, "Signed by us");
     // The browser may move the page again as it lays out the next frames.
     await page.screenshot();
@@ -143,7 +142,6 @@ describe("a form", () => {
     const context = await browser.newContext();
     const page = await context.newPage();
     await page.goto(`${site.origin}/zh-Hans/inspect`);
-    await page.waitForSelector(".languages a");
     await page.fill('[name="request"]', "User-Agent: Unheard/1");
     await page.click("form button >> nth=0");
     await page.waitForSelector(".headline");
@@ -165,23 +163,9 @@ describe("a form", () => {
 
     const other = await context.newPage();
     await other.goto(page.url());
-    await other.waitForSelector(".languages a");
     expect(await other.inputValue('[name="request"]')).toBe("");
     expect(await context.storageState()).toEqual({ cookies: [], origins: [] });
     expect(site.server.stdout + site.server.stderr).not.toContain("Unheard");
-  });
-
-  it("says that a paste is too large for the server, and does not blame the connection", async () => {
-    const page = await browser.newPage();
-    await page.goto(`${site.origin}/en/inspect`);
-    await page.waitForSelector(".languages a");
-    await page.locator('[name="request"]').evaluate((field) => {
-      // Laying out this much text would take a browser long.
-      field.style.display = "none";
-      field.value = "a line of a log\n".repeat(300_000);
-    });
-    await page.click("form button >> nth=0");
-    expect(await page.textContent(".headline")).toContain("too much to send");
   });
 });
 

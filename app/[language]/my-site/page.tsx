@@ -11,7 +11,7 @@ import { renderDashboard, logsFormId } from "./dashboard.tsx";
 import { Contact, Notice, Secret } from "./parts.tsx";
 import { ProofCheckResults, ProofInstructions } from "./prove.tsx";
 import { StartForms, START_FORM_ID } from "./start.tsx";
-import "./my-site.css";
+import "../../_styles/my-site.css";
 
 export const generateMetadata = metadataGenerator("my-site");
 

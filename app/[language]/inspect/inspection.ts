@@ -11,8 +11,8 @@ import type { InspectedRequest } from "#lib/tools/inspector/inspect-paste";
 import { pasteReport } from "#lib/tools/inspector/paste-report";
 import { FIELD_PARSERS } from "#lib/tools/inspector/form-fields";
 import type { Report } from "#lib/tools/report";
-import type { PageContext } from "./pages.ts";
-import { keepsRecord, services } from "./services.ts";
+import type { PageContext } from "../../_site/pages.ts";
+import { keepsRecord, services } from "../../_site/services.ts";
 
 export type InputProblem = "too-large" | "too-many-requests" | "unreadable" | "bad-time" | "bad-address";
 
@@ -29,7 +29,7 @@ export async function inspectText(
   formValue: (name: string) => string | undefined,
   context: PageContext,
 ): Promise<InspectTextResult | InputProblem> {
-  if (text.length > MAX_PASTE_BYTES || hasTooManyLines(text)) return "too-large";
+  if (Buffer.byteLength(text) > MAX_PASTE_BYTES || hasTooManyLines(text)) return "too-large";
   const paste = parsePastedRequests(text);
   if (paste.requests.length === 0) return "unreadable";
   if (paste.requests.length > MAX_PASTE_REQUESTS) return "too-many-requests";

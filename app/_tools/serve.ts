@@ -1,0 +1,90 @@
+// The server's side of the tools. It only passes bytes to their thread and back, so that nothing which a visitor
+// sends can make the key directory late.
+import { Worker } from "node:worker_threads";
+import { readAtMost } from "#lib/protocol/http/document";
+import { MAX_PASTE_BYTES } from "#lib/tools/capture/paste";
+import { getWords } from "../_site/content.ts";
+import { routeRequest } from "../_site/routing.ts";
+import { type Services, services } from "../_site/services.ts";
+import { type Call, connect, fromPlainResponse } from "./calls.ts";
+import { logFailure } from "./form.ts";
+import { busyApiResponse, RETRY_HEADERS } from "./visit.ts";
+import type { Job, ServerFunctions, ThreadData, ThreadFunctions } from "./worker.ts";
+
+/** Far more than any tool takes. A form up to this size comes back filled in, even when it is refused. */
+const MAX_FORM_BYTES = 2 * 1024 * 1024;
+/** Past this many unanswered posts, a post is only sent back, with a request to try again. */
+const MAX_POSTS_AT_WORK = 16;
+/** Past this many requests, not even that. It bounds the memory that waiting posts hold. */
+const MAX_REQUESTS_WAITING = 128;
+
+interface ToolThread {
+  call: Call<ThreadFunctions>;
+  postsAtWork: number;
+  requestsWaiting: number;
+  worker: Worker;
+}
+
+// Each route has its own copy of this module.
+const THREAD = Symbol.for("botseal.tool-thread");
+const globalStore = globalThis as { [THREAD]?: ToolThread | undefined };
+
+/** Makes a tool's route handler, for GET and POST. */
+export function serveTool(tool: Job["tool"]): (request: Request) => Promise<Response> {
+  const isApi = tool === "api/inspect";
+  return async (request) => {
+    const { bot } = await services();
+    const routing = routeRequest(request, bot.identity.site);
+    // proxy.ts skips the API, so a path outside the base path can get this far.
+    if (routing.action !== "serve" || !routing.path.includes(`/${tool}`))
+      return new Response(null, { status: 404 });
+    const language = isApi ? "en" : routing.language;
+    const rest = routing.path.slice(routing.path.indexOf(`/${tool}`) + `/${tool}`.length);
+
+    const { method, url, headers, signal } = request;
+    const maxBytes = isApi ? MAX_PASTE_BYTES : MAX_FORM_BYTES;
+    const body = method === "POST" ? await readAtMost(request.body, maxBytes) : undefined;
+    const job = { tool, language, url, rest, headers: [...headers], body };
+    const response = await runJob(bot, job, signal).catch(
+      (error) => void (signal.aborted || logFailure(error)),
+    );
+    if (response) return response;
+
+    const { busy, goBack } = getWords(language).forms;
+    if (isApi) return busyApiResponse(busy);
+    return new Response(`${busy}\n${goBack}`, { status: 503, headers: RETRY_HEADERS });
+  };
+}
+
+/** Returns undefined if too many requests are waiting. */
+async function runJob(
+  bot: Services["bot"],
+  job: Omit<Job, "isBusy">,
+  signal: AbortSignal,
+): Promise<Response | undefined> {
+  // In development, only a new thread runs the code as it is now.
+  const isDevelopment = process.env.NODE_ENV === "development";
+  const thread = isDevelopment ? startThread(bot) : (globalStore[THREAD] ??= startThread(bot));
+  if (thread.requestsWaiting >= MAX_REQUESTS_WAITING) return undefined;
+  const isBusy = thread.postsAtWork >= MAX_POSTS_AT_WORK;
+  const posts = job.body && !isBusy ? 1 : 0;
+  thread.postsAtWork += posts;
+  thread.requestsWaiting++;
+  try {
+    return fromPlainResponse(await thread.call("answer", { ...job, isBusy }, signal));
+  } finally {
+    thread.postsAtWork -= posts;
+    thread.requestsWaiting--;
+    if (isDevelopment) void thread.worker.terminate();
+  }
+}
+
+function startThread({ identity, userAgent, source, keys, directory }: Services["bot"]): ToolThread {
+  const worker = new Worker(new URL("./worker.ts", import.meta.url), {
+    workerData: { identity, userAgent, source } satisfies ThreadData,
+  });
+  const call = connect<ThreadFunctions>(worker, { keys, directory } satisfies ServerFunctions);
+  worker.on("error", logFailure).on("exit", () => (globalStore[THREAD] = undefined));
+  worker.unref();
+  return { call, postsAtWork: 0, requestsWaiting: 0, worker };
+}
