@@ -1,6 +1,6 @@
 // One fetch of robots.txt serves every request to its origin, so its wait for a turn belongs to all of them.
 import type { Lease } from "./pacer/lease-manager.ts";
-import type { WaitTerms } from "./pacer/pacer.ts";
+import type { WaitTerms } from "./pacer/wait.ts";
 
 const ABANDONED = new Error("No request waits for this robots.txt any more.");
 

@@ -18,31 +18,15 @@ import {
   MAX_ROBOTS_GAP_SECONDS,
   PARTS_AT_ONCE,
 } from "../limits.ts";
-import {
-  createQueueScheduler,
-  type Lane,
-  type OriginQueue,
-  type RequestPurpose,
-  type Waiter,
-} from "./queues.ts";
+import { createQueueScheduler, type OriginQueue, type RequestPurpose, type Waiter } from "./queues.ts";
 import { exclusionRefusal, waitTooLongRefusal } from "../refusal.ts";
+import { waitInLanes, type WaitTerms } from "./wait.ts";
 
 export interface PaceSettings {
   requestsPerSecond: number;
   renders?: boolean | undefined;
   maxInFlight?: number | undefined;
   maxWaitSeconds?: number | undefined;
-}
-
-/** How one request waits. Times are by `performance.now()`. */
-export interface WaitTerms {
-  /** When its wait began, from which `maxWaitSeconds` counts. */
-  since: number;
-  /** For a part that a page allows, when that allowance ends. It then counts as a page. */
-  partUntil?: number | undefined;
-  signal?: AbortSignal | undefined;
-  /** Called if the signal ends the wait. */
-  onGiveUp?: (() => void) | undefined;
 }
 
 /** Waits for this request's lease. */
@@ -194,64 +178,11 @@ export function createPacer(
     }
   }
 
-  return (url, purpose, { since, partUntil = 0, signal, onGiveUp }) => {
-    if (signal?.aborted) return Promise.reject(signal.reason);
+  return (url, purpose, terms) => {
     if (waiterCount++ === 0) rulesTimer = setInterval(checkRules, RULES_CHECK_MS);
-    const deadline = since + maxWaitSeconds * 1000;
-    /** A part beyond its domain's bound waits in both lanes, and takes whichever turn comes first. */
-    const places = new Map<Lane, () => void>();
-    let allowanceTimer: ReturnType<typeof setTimeout> | undefined;
-
-    function leave(lane: Lane): void {
-      places.get(lane)?.();
-      places.delete(lane);
-    }
-
-    return new Promise<Lease>((resolve, reject) => {
-      function end(): void {
-        for (const lane of places.keys()) leave(lane);
-        clearTimeout(allowanceTimer);
-        signal?.removeEventListener("abort", giveUp);
-        if (--waiterCount === 0) clearInterval(rulesTimer);
-      }
-
-      function giveUp(): void {
-        end();
-        reject(signal!.reason);
-        onGiveUp?.();
-      }
-
-      function join(lane: Lane): void {
-        if (places.has(lane)) return;
-        const dequeue = queues.enqueue({
-          url,
-          purpose,
-          lane,
-          since,
-          deadline,
-          onOverflow: () => join("pages"),
-          resolve(lease) {
-            end();
-            resolve(lease);
-          },
-          reject(error) {
-            leave(lane);
-            if (places.size > 0) return;
-            end();
-            reject(error);
-          },
-        });
-        places.set(lane, dequeue);
-      }
-
-      signal?.addEventListener("abort", giveUp);
-      const allowanceLeft = partUntil - performance.now();
-      if (allowanceLeft <= 0) return join("pages");
-      join("parts");
-      allowanceTimer = setTimeout(() => {
-        leave("parts");
-        join("pages");
-      }, allowanceLeft);
+    const deadline = terms.since + maxWaitSeconds * 1000;
+    return waitInLanes(queues, { url, purpose, deadline }, terms).finally(() => {
+      if (--waiterCount === 0) clearInterval(rulesTimer);
     });
   };
 }
