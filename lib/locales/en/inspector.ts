@@ -71,6 +71,7 @@ export const inspector = {
     one: "Of these {count} requests, {browsers} is from a browser, going by its User-Agent.",
     other: "Of these {count} requests, {browsers} are from browsers, going by their User-Agents.",
   },
+  othersFailed: "Of the rest, {failed} failed the check.",
   allBrowsers: "These {count} requests are all from browsers, going by their User-Agents. None names a bot.",
   counted: "{count} (no. {numbers})",
   requestTitle: "Request {number}, at line {line}",

@@ -63,6 +63,7 @@ export const inspector: Translation<typeof en.inspector> = {
   someBrowsers: {
     other: "共有 {count} 个请求。从 User-Agent 看，其中 {browsers} 个来自浏览器。",
   },
+  othersFailed: "另有 {failed} 个验证不通过。",
   allBrowsers: "从 User-Agent 看，这 {count} 个请求都来自浏览器，没有一个自称爬虫。",
   counted: "{count} 个（第 {numbers} 个）",
   requestTitle: "请求 {number}（第 {line} 行）",

@@ -62,6 +62,7 @@ export const inspector: Translation<typeof en.inspector> = {
   someBrowsers: {
     other: "共有 {count} 個請求。從 User-Agent 來看，其中 {browsers} 個來自瀏覽器。",
   },
+  othersFailed: "另有 {failed} 個驗證未通過。",
   allBrowsers: "從 User-Agent 來看，這 {count} 個請求都來自瀏覽器，沒有任何一個自稱爬蟲。",
   counted: "{count} 個（第 {numbers} 個）",
   requestTitle: "請求 {number}（第 {line} 行）",

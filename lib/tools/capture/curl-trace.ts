@@ -29,9 +29,9 @@ export function isTracedHeader(line: string): boolean {
   return SENT_HEADER.test(line) || DUMP_HEADING.test(line);
 }
 
-/** Whether a response begins here. Its body, which could be any text, may follow. */
+/** Whether a response begins here, in a trace or as -i prints it. Its body, which could be any text, may follow. */
 export function opensTracedResponse(line: string): boolean {
-  return STATUS.test(line) || line.includes("<= Recv header");
+  return STATUS.test(line) || /^HTTP\/[\d.]+ \d{3}|<= Recv header/.test(line);
 }
 
 interface TracedRequest {

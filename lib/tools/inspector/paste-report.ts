@@ -118,7 +118,7 @@ export function pasteReport(
   results: readonly InspectedRequest[],
   context: ReportContext,
 ): Report {
-  const { inspector, language } = context.words;
+  const { inspector } = context.words;
   const reports = results.map((result) => requestReport(result, context));
   const skippedNotes = skipped.length > 0 ? [skippedNote(skipped, context.words)] : [];
   if (reports.length === 1) return { ...reports[0]!, notes: [...reports[0]!.notes, ...skippedNotes] };
@@ -156,12 +156,19 @@ function countedItems(numbers: number[], { inspector, language }: Words): Omit<R
   return { value, runs: [{ text: before }, ...links, { text: after }] };
 }
 
-function summaryHeadline(results: readonly InspectedRequest[], { inspector, language }: Words): string {
+function summaryHeadline(
+  results: readonly InspectedRequest[],
+  { inspector, verdict, language }: Words,
+): string {
   const count = results.length;
   const browsers = results.filter(({ isBrowser }) => isBrowser).length;
   if (browsers === 0) return fillPlural(inspector.summary, count, language, { count });
   if (browsers === count) return fill(inspector.allBrowsers, { count });
-  return fillPlural(inspector.someBrowsers, browsers, language, { count, browsers });
+  const first = fillPlural(inspector.someBrowsers, browsers, language, { count, browsers });
+  // A failure turns the headline red, which must not seem to be about the browsers.
+  const failed = results.filter(({ answer }) => answer === "mismatch").length;
+  const second = fill(inspector.othersFailed, { failed });
+  return failed > 0 ? fill(verdict.twoSentences, { first, second }) : first;
 }
 
 export function skippedNote(skipped: readonly number[], { inspector, language }: Words): string {

@@ -108,6 +108,14 @@ it("reads a terminal's runs one by one, and what follows them", async () => {
   ]);
 });
 
+it("finds no second request in the answer that curl -i printed", async () => {
+  const url = `${origins.https}/a`;
+  expect(await judge(`$ curl -si -A A/1 ${url}\n${await curl("-si", url)}`)).toMatchObject({
+    requests: [{ url }],
+    skipped: [],
+  });
+});
+
 it.each(["web-1  | ", "2027-01-15T08:00:00.1234567Z "])("reads a trace behind %j", async (prefix) => {
   const text = await curl("-sv -o /dev/null", `${origins.https}/a`);
   expect((await judge(text.replace(/.*\r?\n/g, `${prefix}$&`))).requests).toMatchObject([{ reason: null }]);

@@ -182,6 +182,12 @@ describe("browsers", () => {
     expect((await checkWithRecord(browsers(3))).headline).toMatch(/^These 3 requests are all from browsers/);
   });
 
+  it("do not hide an impostor among them", async () =>
+    expect(await checkWithRecord([...browsers(2), line(STRANGER)])).toMatchObject({
+      tone: "bad",
+      headline: expect.stringMatching(/2 are from browsers.* Of the rest, 1 failed the check.$/),
+    }));
+
   it.each([
     line(STRANGER, "-"),
     line(STRANGER, "Mozilla/5.0"),
