@@ -1,6 +1,8 @@
 import { basename, dirname } from "node:path";
 import createMDX from "@next/mdx";
 import { readBotFile } from "#lib/adapters/node/bot/bot-file";
+import { outdatedTexts } from "#lib/site/build/outdated";
+import { publicFiles } from "#lib/site/build/project";
 import { COMMON_HEADERS, DOCUMENT_HEADERS } from "#lib/site/services/headers";
 
 const { basePath } = (await readBotFile()).site;
@@ -28,7 +30,11 @@ const config = {
   images: { unoptimized: true },
   // Next.js's own basePath would move the key directory too. The proxy takes the prefix off everything else.
   assetPrefix: basePath,
-  env: { BUILT_BASE_PATH: basePath },
+  env: {
+    BUILT_BASE_PATH: basePath,
+    BUILT_PUBLIC_FILES: JSON.stringify(await publicFiles(import.meta.dirname)),
+    BUILT_OUTDATED_TEXTS: JSON.stringify(await outdatedTexts(import.meta.dirname)),
+  },
   // The project's own checks run the type checker, so an operator's build need not wait for it.
   typescript: { ignoreBuildErrors: true },
   turbopack: { root, rules: { "*": { condition: { query: "?raw" }, type: "text" } } },

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { type CodeLanguage, highlight } from "../_site/highlight.ts";
+import { highlight } from "../_site/highlight.ts";
 import { CodeFrame, type CopyLabels } from "./code-frame.tsx";
 
 export interface CodeProps {
   /** Identifies the block in the page's markup. It is the same in every language. */
   name: string;
   title: string;
-  language: CodeLanguage;
+  language: string;
   text: string;
   /** Collapses the block under this label. It is for one of several alternatives. */
   fold?: string;

@@ -3,6 +3,7 @@ import { contactUrl } from "#lib/bot/file/names";
 import type { FooterLink, SiteSettings } from "#lib/bot/file/types";
 import { bestAvailableLanguage, SHIPPED_LANGUAGES } from "#lib/locales/language";
 import { CARD_PATH, DIRECTORY_PATH } from "#lib/protocol/constants";
+import { resolveLink } from "../_site/links.tsx";
 import { markdownPath, offeredPages, type PageContext, pagePath } from "../_site/pages.ts";
 import type { Page } from "../_site/routing.ts";
 import { LanguageSwitch } from "./language-switch.tsx";
@@ -82,14 +83,16 @@ function OperatorLink({
   link: FooterLink;
   context: PageContext;
 }): ReactNode {
-  if (typeof text === "string") return <a href={url}>{text}</a>;
+  const href = resolveLink(url, context, "verify");
+  if (href === undefined) return null;
+  if (typeof text === "string") return <a href={href}>{text}</a>;
   const textLanguage = bestAvailableLanguage(
     context.language,
     Object.keys(text),
     context.identity.site.languages,
   )!;
   return (
-    <a href={url} lang={textLanguage}>
+    <a href={href} lang={textLanguage}>
       {text[textLanguage]}
     </a>
   );

@@ -1,17 +1,29 @@
 // Builds a page's text from the reader's language, English for missing sections, and the operator's sections.
 import type { MDXComponents, MDXContent } from "mdx/types";
-import { Children, cloneElement, Fragment, isValidElement, type ReactElement, type ReactNode } from "react";
+import {
+  Children,
+  cloneElement,
+  Fragment,
+  type FunctionComponent,
+  isValidElement,
+  type ReactElement,
+  type ReactNode,
+} from "react";
 import { fill } from "#lib/locales/format";
 import { languageName, nearestLanguage, bestAvailableLanguage } from "#lib/locales/language";
+import { sectionName } from "#lib/locales/text-names";
+import type { CodeProps } from "../_components/code.tsx";
 import { If, Section, type SectionProps } from "../_components/section.tsx";
-import { OPERATOR_SECTIONS, getText, type TextName } from "./content.ts";
+import { OPERATOR_SECTIONS, getText, isOutdated, type TextName } from "./content.ts";
+import { linkComponents } from "./links.tsx";
 import type { PageContext } from "./pages.ts";
 
 type TextProps = Record<string, unknown> & { components: MDXComponents };
 type ParentElement = ReactElement<{ children?: ReactNode }>;
 
 export function composeText(name: TextName, context: PageContext, facts: TextProps): ReactNode[] {
-  const props = { ...facts, hasTools: context.hasTools };
+  const links = linkComponents(context, name === "verify" ? name : `guide/${name}`, facts);
+  const props = { ...facts, hasTools: context.hasTools, components: { ...facts.components, ...links } };
   const blocks = translatedBlocks(name, context, props);
   if (name !== "verify") return blocks;
   const usedAnchors = new Set(blocks.map((block) => findSection(block)?.props.id));
@@ -32,23 +44,24 @@ function translatedBlocks(name: TextName, context: PageContext, props: TextProps
   const endsIntro = (block: ReactNode): boolean =>
     findSection(block) !== undefined || (isValidElement(block) && block.type === props.components.Contents);
   const introOf = (blocks: ReactNode[]): ReactNode[] => blocks.slice(0, findIndexOrEnd(blocks, endsIntro));
-  const intro = Translated
-    ? introOf(translated)
-    : [
-        <p key="notice" className="small">
-          {languageProps.notice}
-        </p>,
-        <div key="opening" lang="en" dir="ltr">
-          {introOf(english)}
-        </div>,
-      ];
+  const isCurrent = (id?: string): boolean => !isOutdated(context.language, sectionName(`${name}.mdx`, id));
+  const intro =
+    Translated && isCurrent()
+      ? introOf(translated)
+      : [
+          <p key="notice" className="small">
+            {languageProps.notice}
+          </p>,
+          <div key="opening" lang="en" dir="ltr">
+            {introOf(english)}
+          </div>,
+        ];
 
   const rest = english.slice(findIndexOrEnd(english, endsIntro)).map((block) => {
     const id = findSection(block)?.props.id;
     if (id === undefined) return block;
-    return (
-      translated.find((each) => findSection(each)?.props.id === id) ?? withSectionProps(block, languageProps)
-    );
+    const own = translated.find((each) => findSection(each)?.props.id === id);
+    return own && isCurrent(id) ? own : withSectionProps(block, languageProps);
   });
   return [...intro, ...rest];
 }
@@ -100,15 +113,17 @@ function operatorSection(
   context: PageContext,
   props: TextProps,
 ): ReactNode {
-  const { basePath, languages } = context.identity.site;
+  const { languages } = context.identity.site;
   const shown = bestAvailableLanguage(context.language, [...versions.keys()], languages)!;
   const components: MDXComponents = {
     ...props.components,
     h1: "h3",
     h2: "h3",
-    img: ({ src, ...rest }) => (
-      <img {...rest} src={/^(\w+:|\/\/)/.test(src) ? src : `${basePath}/${src.replace(/^\.?\//, "")}`} />
-    ),
+    pre: ({ children }: { children: ReactElement<{ className?: string; children: string }> }) => {
+      const Code = props.components.Code as FunctionComponent<CodeProps>;
+      const language = children.props.className?.replace("language-", "") ?? "text";
+      return <Code name={id} title={language} language={language} text={children.props.children.trimEnd()} />;
+    },
   };
   const [heading, ...body] = topLevelBlocks(versions.get(shown)!, { ...props, components });
   const notice = otherLanguageNotice(shown, context);

@@ -2,6 +2,7 @@
 import type { MDXContent } from "mdx/types";
 import { messageOf } from "#lib/base/errors";
 import { canonicalLanguageTag } from "#lib/locales/language";
+import { messageName } from "#lib/locales/text-names";
 import { wordsFor } from "#lib/locales/translate";
 import type { Words } from "#lib/locales/words";
 
@@ -22,6 +23,15 @@ const TRANSLATED_WORDS = byNameAndLanguage<string>(
     import: "default",
   }),
 ).get("messages");
+
+const OUTDATED_TEXTS = Object.entries<string[]>(JSON.parse(process.env.BUILT_OUTDATED_TEXTS ?? "{}"));
+
+/** Whether the English has changed since the operator translated this text. */
+export function isOutdated(language: string, name: string): boolean {
+  return OUTDATED_TEXTS.some(
+    ([folder, names]) => canonicalLanguageTag(folder) === language && names.includes(name),
+  );
+}
 
 const OPERATOR_FILES = import.meta.glob("../../content/own/*/*.mdx", { eager: true, import: "default" });
 for (const [path, Text] of Object.entries(OPERATOR_FILES)) assertNoUnknownNames(path, Text as MDXContent);
@@ -68,7 +78,10 @@ const wordsCache = new Map<string, Words>();
 export function getWords(language: string): Words {
   if (!wordsCache.has(language)) {
     const json = TRANSLATED_WORDS?.get(language)?.replace(/^\uFEFF/, "") ?? "{}";
-    wordsCache.set(language, wordsFor(language, JSON.parse(json)));
+    wordsCache.set(
+      language,
+      wordsFor(language, JSON.parse(json), (key) => isOutdated(language, messageName(key))),
+    );
   }
   return wordsCache.get(language)!;
 }

@@ -7,8 +7,6 @@ import {
 import { createOnigurumaEngine } from "shiki/engine/oniguruma";
 import { memoizeAsync } from "./memoize-async.ts";
 
-export type CodeLanguage = "javascript" | "python" | "shellscript" | "nginx" | "apache" | "http" | "text";
-
 const placeholder = { match: "<[a-z]+>", name: "constant.numeric" };
 
 // Shiki's own grammar for HTTP wants a request line, and loads four more languages.
@@ -42,10 +40,12 @@ const getHighlighter = memoizeAsync(() =>
 const htmlCache = new Map<string, string>();
 
 /** Returns HTML, because a React element for each token would be most of the work of rendering a page. */
-export async function highlight(text: string, lang: CodeLanguage): Promise<string> {
+export async function highlight(text: string, lang: string): Promise<string> {
   let html = htmlCache.get(lang + text);
   if (html === undefined) {
-    const lines = (await getHighlighter()).codeToTokensBase(text, { lang, theme: "classes" });
+    const highlighter = await getHighlighter();
+    const grammar = highlighter.getLoadedLanguages().includes(lang) ? lang : "text";
+    const lines = highlighter.codeToTokensBase(text, { lang: grammar, theme: "classes" });
     html = lines.map((tokens) => tokens.map(tokenHtml).join("")).join("\n");
     htmlCache.set(lang + text, html);
   }

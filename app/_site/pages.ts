@@ -13,6 +13,8 @@ export interface PageContext {
   identity: BotIdentity;
   /** False in an export, which lacks the pages that need a server. */
   hasTools: boolean;
+  /** Whether this site has the database that My site needs. */
+  offersMySite: boolean;
 }
 
 export interface PageProps {
@@ -20,7 +22,14 @@ export interface PageProps {
 }
 
 export async function contextFor(language: string): Promise<PageContext> {
-  return { language, words: getWords(language), identity: (await services()).bot.identity, hasTools: true };
+  const { bot, hasTools, hasDatabase } = await services();
+  return {
+    language,
+    words: getWords(language),
+    identity: bot.identity,
+    hasTools,
+    offersMySite: hasTools && hasDatabase(),
+  };
 }
 
 export async function pageContext(): Promise<PageContext> {

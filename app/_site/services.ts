@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadSiteBot, type SiteBot } from "#lib/adapters/node/bot/site-bot";
+import { databaseLocation, isPostgres } from "#lib/database/location";
 import { createMySite, type MySite } from "#lib/my-site/server/service";
 import { createSiteTools, type SiteTools } from "#lib/site/services/tools";
 import type { BotIdentity } from "#lib/index";
@@ -9,6 +11,10 @@ export interface Services {
   bot: SiteBot;
   tools: SiteTools;
   mySite: MySite;
+  /** False while `site export` runs the site. */
+  hasTools: boolean;
+  /** A site that is deployed apart from its crawlers may lack the database that the bot file names. */
+  hasDatabase(): boolean;
   /** Unix seconds. */
   startedAt: number;
 }
@@ -40,5 +46,15 @@ async function createServices(given?: SiteBot): Promise<Services> {
     : join(process.cwd(), "content", "directory.json");
   const bot = given ?? (await loadSiteBot({ config, directoryFile }));
   const mySite = createMySite(bot.identity, dirname(config));
-  return { bot, tools: createSiteTools(bot), mySite, startedAt: Math.floor(Date.now() / 1000) };
+  const location = databaseLocation(bot.identity, dirname(config));
+  const hasDatabase = (): boolean =>
+    location !== undefined && (isPostgres(location) || existsSync(/*turbopackIgnore: true*/ location));
+  return {
+    bot,
+    tools: createSiteTools(bot),
+    mySite,
+    hasTools: !process.env.BOTSEAL_EXPORTING,
+    hasDatabase,
+    startedAt: Math.floor(Date.now() / 1000),
+  };
 }

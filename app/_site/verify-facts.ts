@@ -32,7 +32,7 @@ export function verifyFacts(context: PageContext): Record<string, unknown> {
     operator: identity.operator ?? new URL(identity.origin).host,
     isFetcher: identity.trigger === "fetcher",
     ...aboutFacts(context),
-    offersMySite: context.hasTools && keepsRecord(identity),
+    offersMySite: context.offersMySite,
     contact: identity.contact,
     contactUrl: contactUrl(identity),
     contactIsPage: !contactUrl(identity).startsWith("mailto:"),

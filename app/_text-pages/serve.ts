@@ -1,4 +1,4 @@
-// A text page depends only on what the site reads at its start, so it is rendered once.
+// A text page depends on little but what the site reads at its start, so it is rendered once.
 import type { FunctionComponent } from "react";
 import { PAGE_CACHE_CONTROL } from "#lib/site/services/headers";
 import { NotFoundMessage } from "../_components/not-found.tsx";
@@ -26,7 +26,7 @@ export function serveTextPage(
 
     const context = await contextFor(routing.language);
     const exists = routing.path === `/${context.language}/${page}`;
-    const key = `${context.language} ${exists}`;
+    const key = `${context.language} ${exists} ${context.offersMySite}`;
     if (!responders.has(key)) {
       const create = async (): Promise<Responder> =>
         exists

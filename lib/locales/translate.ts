@@ -5,45 +5,57 @@ import { PLACEHOLDER } from "./format.ts";
 import type { Translation } from "./translation.ts";
 import { WORDS, type Words, createWords } from "./words.ts";
 
-/** Returns a shipped language's texts, or else the operator's translation with English for each missing text. */
-export function wordsFor(language: string, translation: unknown): Words {
+type KeyTest = (key: string) => boolean;
+
+/** Returns a shipped language's texts, or else the operator's translation with English for each unusable text. */
+export function wordsFor(language: string, translation: unknown, isOutdated: KeyTest = () => false): Words {
   if (Object.hasOwn(WORDS, language)) return WORDS[language as keyof typeof WORDS];
-  return createWords(language, mergeWithEnglish(en, translation, "", []) as Translation<typeof en>);
+  const words = mapMessages(translation, (key, english, translated) =>
+    isValidTranslation(english, translated) && !isOutdated(key) ? translated : english,
+  );
+  return createWords(language, words as Translation<typeof en>);
 }
 
 /** The keys of the texts that are missing from a translation, or whose placeholders differ from the English ones. */
 export function missingTranslationKeys(translation: unknown): string[] {
   const missing: string[] = [];
-  mergeWithEnglish(en, translation, "", missing);
+  mapMessages(
+    translation,
+    (key, english, translated) => isValidTranslation(english, translated) || missing.push(key),
+  );
   return missing;
 }
 
-/** Adds the English for each text that the translation lacks, and leaves the rest unchanged. */
-export function withEnglishAdded(translation: unknown, english: unknown = en): unknown {
-  if (translation === undefined) return english;
-  if (!isJsonObject(english) || !isJsonObject(translation) || isPlural(english)) return translation;
-  const entries = Object.entries(english).map(([key, each]) => [
-    key,
-    withEnglishAdded(translation[key], each),
-  ]);
-  return { ...translation, ...Object.fromEntries(entries) };
+/** The texts that a translation has, under keys such as "site.menu". */
+export function messagesByKey(translation: unknown): Map<string, unknown> {
+  const messages = new Map<string, unknown>();
+  mapMessages(translation, (key, _, translated) => translated === undefined || messages.set(key, translated));
+  return messages;
 }
 
-function mergeWithEnglish(english: unknown, translated: unknown, name: string, missing: string[]): unknown {
-  if (typeof english === "string" || isPlural(english)) {
-    if (isValidTranslation(english, translated)) return translated;
-    missing.push(name);
-    return english;
-  }
-  const parts = Object(translated) as Record<string, unknown>;
-  const entries = Object.entries(english as object).map(([key, each]) => {
-    const childName = name ? `${name}.${key}` : key;
-    return [
-      key,
-      mergeWithEnglish(each, typeof translated === "object" ? parts[key] : undefined, childName, missing),
-    ];
-  });
-  return Array.isArray(english) ? entries.map(([, each]) => each) : Object.fromEntries(entries);
+/** Adds the English for each text that the translation lacks or that is to be renewed, and keeps the rest. */
+export function withEnglishAdded(translation: unknown, isRenewed: KeyTest): unknown {
+  return mapMessages(translation, (key, english, translated) =>
+    isRenewed(key) ? english : (translated ?? english),
+  );
+}
+
+/** Calls `convert` for each English text. Keys that only the translation has are kept. */
+function mapMessages(
+  translated: unknown,
+  convert: (key: string, english: string | { other: string }, translated: unknown) => unknown,
+  english: unknown = en,
+  name = "",
+): unknown {
+  if (typeof english === "string" || isPlural(english)) return convert(name, english, translated);
+  const parts = (typeof translated === "object" ? Object(translated) : {}) as Record<string, unknown>;
+  const entries = Object.entries(english as object).map(([key, each]) => [
+    key,
+    mapMessages(parts[key], convert, each, name ? `${name}.${key}` : key),
+  ]);
+  return Array.isArray(english)
+    ? entries.map(([, each]) => each)
+    : { ...parts, ...Object.fromEntries(entries) };
 }
 
 function isPlural(value: unknown): value is { one: string; other: string } {

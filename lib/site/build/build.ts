@@ -6,20 +6,27 @@ import { BotsealError } from "../../base/errors.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import { installedVersion, requireInSite, SITE_DEPENDENCIES } from "./dependencies.ts";
 import { findFiles } from "./own-package.ts";
-import { assembleProject, isClone, projectFolder, refreshProject, sourcesHash } from "./project.ts";
+import {
+  assembleProject,
+  isClone,
+  projectFolder,
+  publicFiles,
+  refreshProject,
+  sourcesHash,
+} from "./project.ts";
 
 // A script that puts the site in the background with "&" means it to outlive the shell.
 const NPM_START_SCRIPT = /\bsite start\b[^&]*$/;
 const FIRST_PARENT = process.ppid;
 const PARENT_CHECK_MS = 100;
 
-const nextCliPath = (): string => requireInSite().resolve("next/dist/bin/next");
+export const nextCliPath = (): string => requireInSite().resolve("next/dist/bin/next");
 
 /** Builds the site, unless the sources are unchanged since the last build. Returns whether it built. */
 export async function buildSite({ site }: BotIdentity): Promise<boolean> {
   const hashFile = join(projectFolder(), ".next", "sources.sha256");
   const versions = Object.keys(SITE_DEPENDENCIES).map(installedVersion);
-  const hash = await sourcesHash([site.basePath, versions]);
+  const hash = await sourcesHash([site.basePath, versions, await publicFiles(".")]);
   // Always build with an adapter, because it writes its output elsewhere and the hash does not cover that.
   const isCurrent =
     !process.env.NEXT_ADAPTER_PATH && hash === (await readFile(hashFile, "utf8").catch(() => ""));

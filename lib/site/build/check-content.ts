@@ -5,7 +5,9 @@ import type { BotIdentity } from "../../bot/file/types.ts";
 import { canonicalLanguageTag, nearestLanguage, SHIPPED_LANGUAGES } from "../../locales/language.ts";
 import { readText } from "../../adapters/node/files.ts";
 import { findFiles } from "./own-package.ts";
-import { missingTexts, translationFolder } from "./translations.ts";
+import { translationFolder } from "./outdated.ts";
+import { ENGLISH_FOLDER } from "./texts.ts";
+import { missingTexts } from "./translations.ts";
 
 /**
  * Rejects if one of the operator's files would silently not be shown. Returns the texts that each added language lacks.
@@ -50,6 +52,19 @@ async function checkCustomSection(file: string): Promise<void> {
       hint: "Make the first line a heading, with an ordinary space after the ##, such as: ## Do you sell the data?",
     });
   }
+  const known = valueNames(await readText(join(ENGLISH_FOLDER, "verify.mdx"), "The text"));
+  const unknown = valueNames(text).find((name) => !known.includes(name));
+  if (unknown) {
+    throw new BotsealError("file-unreadable", `${file} has props.${unknown}, and there is no such value.`, {
+      hint: "Those most used are token, operator, contact, contactUrl and directoryUrl. Letter case counts.",
+    });
+  }
+}
+
+/** MDX would print nothing for a name that is mistyped. Code is left out, because braces are plain text there. */
+function valueNames(mdx: string): string[] {
+  const prose = mdx.replace(/(`+|~~~)[^]*?\1/g, (code) => (code.includes("${") ? code : ""));
+  return [...prose.matchAll(/(?<!\\)\{[^{}]*/g)].flatMap(([code]) => code.match(/(?<=\bprops\.)\w+/g) ?? []);
 }
 
 function requireTranslation(language: string): void {

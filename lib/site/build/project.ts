@@ -14,11 +14,7 @@ const PAGE_FILES = [
   "content/{en,zh-Hans,zh-Hant,snippets}/*",
   "{instrumentation.ts,mdx-components.tsx,next.config.mjs,proxy.ts,tsconfig.json}",
 ];
-const OPERATOR_CONTENT_FILES = [
-  "content/own/*/*.mdx",
-  "content/translations/*/{*.mdx,messages.json}",
-  "!**/.*",
-];
+const OPERATOR_CONTENT_FILES = ["content/own/*/*.mdx", "content/translations/*/{*.mdx,*.json}", "!**/.*"];
 
 export function isClone(): boolean {
   return realpathSync(PACKAGE_FOLDER) === realpathSync(".");
@@ -26,6 +22,11 @@ export function isClone(): boolean {
 
 export function projectFolder(): string {
   return resolve(isClone() ? "." : GENERATED_FOLDER);
+}
+
+/** The paths in a project's public folder, without an editor's or a system's hidden files. */
+export function publicFiles(project: string): Promise<string[]> {
+  return findFiles(join(project, "public"), ["**", "!**/.*", "!**/.git/**"]);
 }
 
 /** Hashes every input of a build. The bot file is read at startup, so only the parts in `settings` are included. */

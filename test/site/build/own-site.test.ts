@@ -1,7 +1,7 @@
 // @module-tag build
 // @module-tag nginx
 // One site from "botseal init", through its life: each test goes on from the one before.
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { beforeAll, describe, expect, it } from "vitest";
@@ -11,7 +11,8 @@ import { scratchFolder } from "../../support/cleanup.ts";
 import { botseal, eventually, launchServer, ROOT, run } from "../../support/processes.ts";
 import { install, installSite, manifestIn } from "../../support/project.ts";
 import { freePort, rawRequest } from "../../support/servers.ts";
-import { openBrowser } from "../../support/site.ts";
+import { openBrowser, snippetOn } from "../../support/site.ts";
+import { deadLinks, serveExport } from "../../support/static-hosts.ts";
 import { startNginx } from "../../support/web-servers.ts";
 
 const BUILD_MS = 600_000;
@@ -71,7 +72,11 @@ beforeAll(async () => {
   write("content/own/fr/2-selling.mdx", "# Vendez-vous les données ?\n\nNon.");
   write("content/own/zh-TW/2-selling.mdx", "## 你們會出售資料嗎？\n\n不會。");
   write("content/own/he/3-hello.mdx", "## שלום\n\nשלום.");
-  write("content/own/en/10-logs.mdx", "## Our own logs\n\n![A chart](/icon.svg)");
+  write("public/policy.txt", "Our policy");
+  write(
+    "content/own/en/10-logs.mdx",
+    `## Our own logs\n\n![A chart](/icon.svg)\n\n[Policy](/policy.txt), [write]({props.contactUrl}), [inspect](inspect).\n\n\`\`\`ruby\nputs "{props.nothing}"\n\`\`\`\n`,
+  );
   // The key file is elsewhere, and only .env says where.
   cpSync(join(site, ".botseal"), join(site, "secrets"), { recursive: true });
   rmSync(join(site, ".botseal/keys.json"));
@@ -79,11 +84,14 @@ beforeAll(async () => {
 
   expect((await own("site translate fr")).status).toBe(0);
   edit("content/translations/fr/verify.mdx", (mdx) =>
-    mdx.replace(/^# .*/, "# {props.token} dans vos journaux ?"),
+    mdx
+      .replace(/^# .*/, "# {props.token} dans vos journaux ?")
+      .replace("Match the token", "Cherchez le jeton"),
   );
   edit(
     "content/translations/fr/messages.json",
-    (json) => `\uFEFF${json.replace("On this page", "Sur cette page")}`,
+    (json) =>
+      `\uFEFF${json.replace("On this page", "Sur cette page").replace('"directory": "Key directory"', '"directory": "Annuaire"')}`,
   );
 
   server = await start(site, port);
@@ -185,6 +193,7 @@ describe("a branded site under a base path, behind nginx", () => {
       }
       expect(colours).toEqual([expect.stringMatching(/^rgb\(1\d\d, 1\d\d, 0\)$/), "rgb(255, 221, 0)"]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+      expect((await page.locator(".brand span").boundingBox()).width).toBeGreaterThan(150);
     },
   );
 
@@ -206,6 +215,13 @@ describe("a branded site under a base path, behind nginx", () => {
       expect(await page.textContent("section:has(#own-logs)")).toContain("is shown in anglais");
       expect(await page.textContent("footer")).not.toContain("model-made");
       expect(await page.getAttribute("section:has(#hello) > div", "dir")).toBe("rtl");
+      const links = page.locator("section:has(#own-logs) p a");
+      expect(await links.evaluateAll((all) => all.map((link) => link.getAttribute("href")))).toEqual([
+        "/bot/policy.txt",
+        "mailto:me@bot.test",
+        "/bot/fr/inspect",
+      ]);
+      expect(await snippetOn(page, "own-logs")).toBe('puts "{props.nothing}"');
       const markdown = await text("/bot/en/verify.md");
       expect(markdown).toContain("## Do you sell the data?\n\nNo, Acme_Research_Web_Crawler does not.\n");
       expect(markdown).toContain(`## Our own logs\n\n![A chart](${origin}/bot/icon.svg)`);
@@ -213,6 +229,29 @@ describe("a branded site under a base path, behind nginx", () => {
     },
   );
 });
+
+it.each(["nginx", "caddy", "cloudflare"])(
+  "exports it for %s under its base path, with its brand and no dead link",
+  { tags: ["caddy"] },
+  async (host) => {
+    const [out, port] = [scratchFolder(), await freePort()];
+    chmodSync(out, 0o755);
+    const { stdout: configuration } = await own(`site export ${out} --for ${host}`);
+    await serveExport(host, { out, port, configuration });
+    // The export is for the site's origin, where the server is still running.
+    const local = `http://127.0.0.1:${port}`;
+    async function fetchExported(url) {
+      const response = await fetch(url.replace(origin, local));
+      return { ok: response.ok, url: response.url.replace(local, origin), text: () => response.text() };
+    }
+    const { dead, seen } = await deadLinks(`${origin}/bot`, origin, fetchExported);
+    expect(dead).toEqual([]);
+    expect(seen).toEqual(expect.arrayContaining(["/bot/policy.txt", "/bot/word%20mark.svg", DIRECTORY_PATH]));
+    const page = await fetch(`${local}/bot/verify`);
+    expect(page.headers.get("content-security-policy")).toContain("script-src 'sha256-");
+    expect(await page.text()).toMatch(/--accent: #ffdd00[^]*dans vos journaux[^]*Vendez-vous/);
+  },
+);
 
 describe("a newer package", () => {
   async function installNewer(change) {
@@ -239,10 +278,14 @@ describe("a newer package", () => {
     async () => {
       await installNewer((copy) => {
         const section = '\n<Section id="fresh" title="A fresh section">\n\nFresh words.\n\n</Section>\n';
-        edit("content/en/verify.mdx", (mdx) => mdx + section, copy);
+        edit(
+          "content/en/verify.mdx",
+          (mdx) => mdx.replace("Match the token", "Go by the token") + section,
+          copy,
+        );
         edit(
           "dist/locales/en/site.js",
-          (js) => js.replace("Skip to the content", "Jump to the {thing}"),
+          (js) => js.replace("Skip to the content", "Jump to the {thing}").replace("Key directory", "Keys"),
           copy,
         );
         write("app/fresh.txt/route.ts", 'export const GET = () => new Response("a fresh route");', copy);
@@ -250,6 +293,9 @@ describe("a newer package", () => {
       server = await start(site, port);
       expect(server.stderr).toMatch(
         /translations\/fr lacks.*\n {2}messages.json: site.skip\n {2}verify.mdx: the section "fresh"\n/,
+      );
+      expect(server.stderr).toMatch(
+        /English has changed.*\n(.*\n)* {2}messages.json: site.footer.directory\n {2}verify.mdx: the section "user-agent"\n/,
       );
       expect(await text("/bot/fresh.txt")).toBe("a fresh route");
       const page = await text("/bot/fr/verify");
@@ -261,6 +307,8 @@ describe("a newer package", () => {
         "Jump to the",
       ])
         expect(page).toContain(shown);
+      expect(page).toContain("Go by the token");
+      expect(page).not.toMatch(/Cherchez le jeton|Annuaire/);
       expect(page).toMatch(/id="fresh" lang="en".*?is shown in anglais.*?Fresh words/);
 
       await own("site translate fr");
@@ -317,6 +365,11 @@ it.each([
   ["content/own/en/faq.mdx.txt", "## A question", "would not be shown"],
   ["content/own/en/faq.mdx", "A question", "does not begin with its title"],
   ["content/own/en/faq.mdx", "---\ntitle: A question\n---", "begins with front matter"],
+  [
+    "content/own/en/faq.mdx",
+    "## Who?\n\n{props.operater} does.",
+    "props.operater, and there is no such value",
+  ],
   ["content/translations/fr/messages.json", "{\n,", "not valid JSON, at line 2"],
   ["content/bot.json", botFile({ site: { logo: "nope.png" } }), "public/nope.png does not exist"],
   ["content/bot.json", botFile({ site: { languages: ["zh-CN"] } }), 'Write "zh-Hans"'],
