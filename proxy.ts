@@ -9,7 +9,7 @@ import { waitForRenderSlot } from "./app/_site/render-queue.ts";
 // API's request bodies.
 export const config = {
   matcher:
-    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|(?:.+/)?api/inspect$|.+/(?:verify|guide/signatures|guide/crawlers)$).*)",
+    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|(?:[^%]+/)?api/inspect$|[^%]+/(?:verify|guide/signatures|guide/crawlers)$).*)",
 };
 
 /** A tool's page is rendered on another thread, and brings its own policy. */

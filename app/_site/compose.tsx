@@ -17,6 +17,7 @@ import { If, Section, type SectionProps } from "../_components/section.tsx";
 import { OPERATOR_SECTIONS, getText, isOutdated, type TextName } from "./content.ts";
 import { linkComponents } from "./links.tsx";
 import type { PageContext } from "./pages.ts";
+import { withSingleStops } from "./stops.ts";
 
 type TextProps = Record<string, unknown> & { components: MDXComponents };
 type ParentElement = ReactElement<{ children?: ReactNode }>;
@@ -72,7 +73,7 @@ function findIndexOrEnd(blocks: ReactNode[], test: (block: ReactNode) => boolean
 
 function topLevelBlocks(Text: MDXContent, props: TextProps): ReactNode[] {
   const body = Text(props) as ParentElement;
-  return Children.toArray(body.type === Fragment ? body.props.children : body);
+  return withSingleStops(body.type === Fragment ? body.props.children : body);
 }
 
 /** The block itself if it is a Section, or else the Section inside an If. */

@@ -4,7 +4,7 @@ import { contactUrl, directoryUrl, userAgent, userAgentPattern } from "#lib/bot/
 import type { SignatureForm } from "#lib/bot/file/types";
 import { exampleHeaders } from "#lib/bot/signer/template";
 import type { BotIdentity } from "#lib/index";
-import { formatDuration, formatList, stopAfter } from "#lib/locales/format";
+import { formatDuration, formatList } from "#lib/locales/format";
 import { nearestLanguage, bestAvailableLanguage } from "#lib/locales/language";
 import * as protocol from "#lib/protocol/constants";
 import { headerLines } from "#lib/protocol/http/message";
@@ -27,7 +27,6 @@ export function verifyFacts(context: PageContext): Record<string, unknown> {
       language,
     );
   return {
-    stopAfter,
     token: identity.token,
     operator: identity.operator ?? new URL(identity.origin).host,
     isFetcher: identity.trigger === "fetcher",
@@ -71,11 +70,9 @@ function aboutFacts(context: PageContext): Record<string, unknown> {
   };
 }
 
-function allowListFacts({ token, origin, registeredWith }: BotIdentity): Record<string, unknown> {
+function allowListFacts({ token, registeredWith }: BotIdentity): Record<string, unknown> {
   const isRegisteredWith = (vendor: RegExp): boolean => registeredWith.some((name) => vendor.test(name));
   return {
-    // Only translations of an earlier text print this.
-    allowRule: `{ "agent": ${JSON.stringify(origin)}, "action": "allow" }`,
     // Cloudflare confirms that it is a verified bot, and the User-Agent says which one.
     cloudflareRule:
       isRegisteredWith(/cloudflare/) && `(cf.client.bot and http.user_agent contains "${token}/")`,

@@ -25,7 +25,7 @@ export const inspector: Translation<typeof en.inspector> = {
     "我們在 {time} 撤銷了這把金鑰。在那之前的請求很可能確實來自我們，但取得金鑰的人可以簽上任何日期，所以我們無法為它擔保。",
   keyOutOfUse: "請求所用的金鑰是我們的，但當時不在使用期間。",
   browser: "從 User-Agent 來看，這是瀏覽器：裡面既沒有 {token}，也沒有其他爬蟲的名稱。",
-  mayPoseAsBrowser: "這類訪客通常是真人，但擷取程式或 AI 代理也能偽裝成瀏覽器。",
+  mayPoseAsBrowser: "這類訪客通常是真人，但擷取程式或 AI 助理也能偽裝成瀏覽器。",
   mismatchCauses: "請求可能是偽造的，也可能被代理伺服器更動過，或在複製貼上時出了差錯。",
   copyExactly:
     "只要代理伺服器更動或複製時漏掉一個字元，就會有這種結果。請拿貼上的內容與伺服器收到的原始請求核對。",
