@@ -9,18 +9,31 @@ function keepForms(): void {
   type Values = Record<string, string | boolean>;
 
   const PREFIX = "botseal:";
+  const ANSWER = " answer ";
   const valuesKey = (form: HTMLFormElement): string => `${PREFIX}${form.dataset.kept} values`;
-  const answerKey = (tool: Element): string => `${PREFIX}${tool.id} answer ${document.documentElement.lang}`;
+  const answerKey = (tool: Element, language = document.documentElement.lang): string =>
+    PREFIX + tool.id + ANSWER + language;
 
-  /** Storage may be full or turned off. Nothing older may then stay in place of the text. */
-  function store(key: string, text?: string): boolean {
+  /** Storage may be full or turned off. */
+  function succeeds(useStorage: () => void): boolean {
     try {
-      sessionStorage.removeItem(key);
-      if (text !== undefined) sessionStorage.setItem(key, text);
+      useStorage();
       return true;
     } catch {
       return false;
     }
+  }
+
+  function drop(isDropped: (key: string) => boolean): boolean {
+    return succeeds(() => {
+      for (const key of Object.keys(sessionStorage))
+        if (key.startsWith(PREFIX) && isDropped(key)) sessionStorage.removeItem(key);
+    });
+  }
+
+  /** If it fails, nothing older stays in the text's place. */
+  function store(key: string, text: string): boolean {
+    return drop((other) => other === key) && succeeds(() => sessionStorage.setItem(key, text));
   }
 
   function fieldsOf(form: HTMLFormElement): Field[] {
@@ -44,12 +57,14 @@ function keepForms(): void {
     }
   }
 
+  /** An answer can be asked for again, so the answers make room for typed text. */
   function saveValues(form: HTMLFormElement): boolean {
-    return store(valuesKey(form), JSON.stringify(read(fieldsOf(form))));
+    const save = (): boolean => store(valuesKey(form), JSON.stringify(read(fieldsOf(form))));
+    return save() || (drop((key) => key.includes(ANSWER)) && save());
   }
 
-  function saveAnswer(tool: Element): void {
-    store(answerKey(tool), tool.querySelector(".report") ? tool.innerHTML : undefined);
+  function dropAnswers(tool: Element): void {
+    drop((key) => key.startsWith(answerKey(tool, "")));
   }
 
   /** Returns the form that is now in the tool. The browser's own copy of its fields could be older than the answer. */
@@ -63,23 +78,26 @@ function keepForms(): void {
     const posted = history.state ? undefined : served.dataset.posted?.split(" ");
     const values = JSON.parse(sessionStorage.getItem(valuesKey(served)) ?? "{}") as Values;
     const answer = tool && !posted && sessionStorage.getItem(answerKey(tool));
-    if (answer) tool.innerHTML = answer;
+    if (answer) {
+      tool.innerHTML = answer;
+      tool.querySelector("[role=alert]")?.remove();
+    }
     const form = tool ? toolForm(tool) : served;
     write(
       fieldsOf(form).filter(({ name }) => !posted?.includes(name)),
       values,
     );
     if (!posted) return true;
-    const isSaved = saveValues(form);
-    if (tool) saveAnswer(tool);
-    return isSaved;
+    // A language switch brings the same answer, and Back still needs the other language's. A next step brings none.
+    if (tool?.querySelector(".answer")) store(answerKey(tool), tool.innerHTML);
+    else if (tool) dropAnswers(tool);
+    return saveValues(form);
   }
 
   function forget({ dataset: { forget: prefix, except = "" } }: HTMLElement): void {
     const isUnder = (key: string, start: string | undefined): boolean =>
       Boolean(start) && key.startsWith(PREFIX + start);
-    for (const key of Object.keys(sessionStorage))
-      if (isUnder(key, prefix) && !except.split(" ").some((start) => isUnder(key, start))) store(key);
+    drop((key) => isUnder(key, prefix) && !except.split(" ").some((start) => isUnder(key, start)));
   }
 
   /** Posts the form as the browser would, and takes the tool from the page that comes back. */
@@ -101,8 +119,9 @@ function keepForms(): void {
       const typedMeanwhile = read(fieldsOf(form).filter((field) => valueOf(field) !== sent[field.id]));
       tool.replaceChildren(...answered.childNodes);
       write(fieldsOf(toolForm(tool)), typedMeanwhile);
+      dropAnswers(tool);
+      store(answerKey(tool), tool.innerHTML);
       saveValues(toolForm(tool));
-      saveAnswer(tool);
     } else if (status === 200) {
       // The page no longer offers this tool, and says why.
       return location.reload();
@@ -125,18 +144,17 @@ function keepForms(): void {
     if (!form.dataset.kept) return;
     const tool = form.closest<HTMLElement>(".tool");
     // An ordinary form is now the server's, which saves it or sends it back.
-    if (!tool) return void store(valuesKey(form));
+    if (!tool) return void drop((key) => key === valuesKey(form));
     saveValues(form);
     if (event.submitter?.hasAttribute("formaction")) return;
     event.preventDefault();
     if (!tool.ariaBusy) void answerInPlace(tool, event.submitter);
   });
 
-  // Last, because it throws where storage is turned off.
   document.querySelectorAll<HTMLElement>("[data-forget]").forEach(forget);
   const forms = [...document.querySelectorAll<HTMLFormElement>("form[data-kept]")];
   // This also makes a reload a GET, so the browser does not ask whether to post again.
-  if (forms.map(restore).every(Boolean)) history.replaceState("kept", "");
+  succeeds(() => forms.map(restore).every(Boolean) && history.replaceState("kept", ""));
 }
 
 export const FORM_SCRIPT = `(${keepForms})()`;

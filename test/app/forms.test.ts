@@ -93,7 +93,7 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
     await act(page, "Check again", /Genuine[^]*cannot tell/);
 
     await fill(page, { at: "soon" });
-    await act(page, "Check again", "cannot read that time");
+    await act(page, "Check again", "cannot read that arrival time");
     await fill(page, { at: "" });
     await act(page, "Check", /Genuine[^]*cannot tell/);
 
@@ -193,7 +193,7 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
     await press(page, "Write a robots.txt rule", "Show the result");
     await page.check('[name="none"]');
     await page.check('[value="block-all"]');
-    await press(page, "Show the result", "User-agent: Googlebot\nDisallow: /\n");
+    await press(page, "Show the result", "rules: Googlebot\n");
     expect(await snippetOn(page, "robots.txt")).not.toContain("TestBot");
   });
 
@@ -236,6 +236,29 @@ it("keeps what is typed while an answer is on its way", async () => {
   await press(page, "example", "This is an example");
   expect(await page.inputValue('[name="host"]')).toBe("later.test");
   expect(await page.inputValue('[name="request"]')).toContain("Signature-Input");
+});
+
+it("shows no older answer in another language, and gives up answers before typed text", async () => {
+  const page = await open("/en/doctor", true);
+  await press(page, "Check", "sound for a trial");
+  await switchTo(page, "简体中文", "zh-Hans");
+  await fill(page, { origin: "not a host" });
+  await page.keyboard.press("Enter");
+  await page.waitForSelector(".answer.unsure");
+  await page.goto(`${site.origin}/en/doctor`);
+  await expectShown(page, { fields: { "doctor-origin": "not a host" } });
+
+  await page.evaluate(() => {
+    for (let size = 2 ** 22; size >= 1; size /= 2) {
+      try {
+        sessionStorage.setItem(`filler ${size}`, "a".repeat(size));
+      } catch {
+        // The next is smaller.
+      }
+    }
+  });
+  await fill(page, { origin: "a".repeat(200) });
+  await expectLasting(page);
 });
 
 it("answers in a browser that refuses storage", async () => {
@@ -297,6 +320,7 @@ it("asks a visitor to try again while 16 posts are at work, and loses nothing", 
   expect((await refused.json()).error.code).toBe("busy");
   for (const page of pages) {
     const shown = await shownOn(page);
+    expect(shown.fields["tester-robots"]).toContain("rules: GPTBot");
     await leaveAndComeBack(page);
     await expectShown(page, shown);
   }

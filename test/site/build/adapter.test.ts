@@ -43,7 +43,7 @@ beforeAll(async () => {
 
 const ports = new Map();
 
-async function invoke(packed, path, headers) {
+async function invoke(packed, path, headers, post) {
   if (!ports.has(packed)) {
     const PORT = await freePort();
     const args = [`${ROOT}test/support/adapter/invoke.mjs`, packed.type, packed.entry];
@@ -53,7 +53,7 @@ async function invoke(packed, path, headers) {
     });
     ports.set(packed, PORT);
   }
-  return rawRequest(`http://127.0.0.1:${ports.get(packed)}${path}`, { headers });
+  return rawRequest(`http://127.0.0.1:${ports.get(packed)}${path}`, { headers, ...post });
 }
 
 const matches = (path) => (route) => new RegExp(route.sourceRegex).test(path);
@@ -64,16 +64,16 @@ function functionFor(path) {
 }
 
 /** As a platform routes a request: to the proxy's function, and then to the one that the proxy lets it reach. */
-async function get(path) {
-  const headers = { host: "bot.test" };
-  if (!routing.middlewareMatchers.some(matches(path))) return invoke(functionFor(path), path, headers);
+async function get(path, post) {
+  const headers = { host: "bot.test", ...(post && { "content-type": "application/x-www-form-urlencoded" }) };
+  if (!routing.middlewareMatchers.some(matches(path))) return invoke(functionFor(path), path, headers, post);
   const proxy = functions.find(({ type }) => type === "MIDDLEWARE");
   const decision = await invoke(proxy, path, headers);
   if (decision.headers.location) return decision;
-  for (const name of decision.headers["x-middleware-override-headers"].split(","))
+  for (const name of decision.headers["x-middleware-override-headers"]?.split(",") ?? [])
     headers[name] = decision.headers[`x-middleware-request-${name}`];
   const { pathname } = new URL(decision.headers["x-middleware-rewrite"] ?? path, "https://bot.test");
-  const answer = await invoke(functionFor(pathname), path, headers);
+  const answer = await invoke(functionFor(pathname), path, headers, post);
   return { ...answer, headers: { ...decision.headers, ...answer.headers } };
 }
 
@@ -91,6 +91,14 @@ it.each([
   const { status, headers, body } = await invoke({ ...functionFor(DIRECTORY_PATH), env }, DIRECTORY_PATH);
   expect([status, headers.signature]).toEqual([200, expect.any(String)]);
   expect(JSON.parse(body).keys.map(({ x }) => x)).toEqual([keys[0].x]);
+});
+
+it("answers a form and the API on the tools' thread, from the traced files alone", async () => {
+  const { status, headers, body } = await get("/en/inspect", { method: "POST", body: "example=example" });
+  expect([status, unlistedScripts(headers, body)]).toEqual([200, []]);
+  expect(String(body)).toContain("This is an example");
+  const api = await get("/api/inspect", { method: "POST", body: "User-Agent: TestBot/2.1" });
+  expect(JSON.parse(api.body).answer).toBe("cannot-tell");
 });
 
 it("redirects to the public address, and has the 404 page", async () => {

@@ -1,7 +1,9 @@
 // @module-tag build
 // @module-tag nginx
 // One site from "botseal init", through its life: each test goes on from the one before.
+import { once } from "node:events";
 import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { dirname, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { beforeAll, describe, expect, it } from "vitest";
@@ -138,6 +140,18 @@ describe("a branded site under a base path, behind nginx", () => {
     expect(response.headers.get("set-cookie")).toMatch(
       /^__Secure-botseal-owner=.*Path=\/bot;.*Secure; HttpOnly/,
     );
+  });
+
+  it("serves the inspector's API under the base path alone, and refuses too much before it has all arrived", async () => {
+    const post = (path) =>
+      rawRequest(`http://127.0.0.1:${port}${path}`, { method: "POST", body: "User-Agent: a" });
+    expect([(await post("/bot/api/inspect")).status, (await post("/api/inspect")).status]).toEqual([
+      200, 404,
+    ]);
+    const unfinished = request(`http://127.0.0.1:${port}/bot/api/inspect`, { method: "POST" });
+    unfinished.on("error", () => {}).write("a".repeat(300_000));
+    expect((await once(unfinished, "response"))[0].statusCode).toBe(413);
+    unfinished.destroy();
   });
 
   it.each(["/", "/verify", "/icon.svg", "/agent.json", "/en/verify", "/bottles", "/bot/zh-Hans/nothing"])(

@@ -76,6 +76,14 @@ describe("the standalone build, behind nginx with TLS", () => {
     expect(JSON.parse(body), instances[0].stderr).toEqual({ status: "ready" });
   });
 
+  it("answers a form on the tools' thread", async () => {
+    const response = await fetch(`${origin}/en/inspect`, {
+      method: "POST",
+      body: new URLSearchParams("example=1"),
+    });
+    expect(await response.text(), instances[0].stderr).toContain("This is an example");
+  });
+
   it("serves the same directory from both instances, which are healthy", async () => {
     for (const { host } of instances)
       expect((await rawRequest(`http://${host}/api/health`)).status).toBe(200);
