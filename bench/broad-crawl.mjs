@@ -29,8 +29,14 @@ async function round(proxy) {
   return (1000 * (proxy.used - before)) / HOSTS_IN_ROUND;
 }
 
-const rounds = await interleaved({
-  "mitmproxy, signing": () => round(theirs),
-  "botseal proxy, with SQLite": () => round(ours),
-});
-printRatios("The proxy's processor time for a new HTTPS host", rounds, "microseconds");
+async function compare(title) {
+  const rounds = await interleaved({
+    "mitmproxy, signing": () => round(theirs),
+    "botseal proxy, with SQLite": () => round(ours),
+  });
+  printRatios(title, rounds, "microseconds");
+}
+
+// V8 is still compiling during the first comparison, and that time counts.
+await compare("The proxy's processor time for a new HTTPS host, in its first 1,200");
+await compare("The same, in its next 1,200");

@@ -14,7 +14,7 @@ export interface Engine {
   dialect: Dialect;
   /** The database's time in milliseconds. All shared state uses it, because workers' clocks differ. */
   now: RawBuilder<number>;
-  types: Record<"id" | "bytes" | "sortedText", ColumnDataType | RawBuilder<unknown>>;
+  types: { id: ColumnDataType; bytes: ColumnDataType; sortedText: ColumnDataType | RawBuilder<unknown> };
   /** Casts a text that holds JSON, so that the `->>` operator accepts it. */
   asJson(text: RawBuilder<unknown>): RawBuilder<unknown>;
   hasTables(db: QueryBuilder): Promise<boolean>;

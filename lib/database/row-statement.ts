@@ -1,7 +1,7 @@
 import type { CompiledQuery, RawBuilder } from "kysely";
 import type { Engine, Session } from "./connection.ts";
 
-type SqlValue = string | number | null;
+type SqlValue = string | number | Buffer | null;
 
 /**
  * A statement over a list of rows, compiled once for each number of rows. Building it for every request would cost more

@@ -3,12 +3,12 @@ import { HOUR } from "../base/time.ts";
 import { reportTrouble } from "../base/trouble.ts";
 import type { BotIdentity } from "../bot/file/types.ts";
 import type { FleetStore, PaceChange } from "../bot/fleet/store.ts";
-import { hostOf } from "../protocol/http/host.ts";
 import { type RecordKey, writeBatch } from "./batch.ts";
 import type { Database } from "./database.ts";
 import { prune } from "./prune.ts";
 import { createRulesCache } from "../exclusions/storage/rules-cache.ts";
-import { hostKey, MAX_KEY_LENGTH } from "./schema.ts";
+import { readRobotsCopy, writeRobotsCopy } from "./robots-copies.ts";
+import { MAX_KEY_LENGTH } from "./schema.ts";
 import { createBatchWriter } from "./writer.ts";
 
 /** The `FleetStore` that is backed by a database. It does not connect until it is first used. */
@@ -55,27 +55,11 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
       writer.commit({ kind: "pace", keys, change }) as Promise<Result>,
     changePaceInBackground: (keys, change) => writer.enqueue({ kind: "pace", keys, change }),
 
-    getRobotsCopy: (origin) =>
-      database.read(({ db, sql, engine }) =>
-        db
-          .selectFrom("botseal_robots")
-          .select(["status", "body", sql<number>`${engine.now} - time`.as("age")])
-          .where("origin", "=", origin)
-          .where("token", "=", token)
-          .executeTakeFirst(),
-      ),
+    getRobotsCopy: (origin) => database.read((session) => readRobotsCopy(session, origin, token)),
 
-    async saveRobotsCopy(origin, { status, body, age }) {
+    async saveRobotsCopy(origin, copy) {
       if (origin.length > MAX_KEY_LENGTH) return;
-      await database.read(({ db, sql, engine }) => {
-        const time = sql<number>`${engine.now} - ${sql.lit(Math.ceil(age))}`;
-        const copy = { token, status, body: Buffer.from(body), time };
-        return db
-          .insertInto("botseal_robots")
-          .values({ origin, host_key: hostKey(hostOf(new URL(origin))), ...copy })
-          .onConflict((conflict) => conflict.column("origin").doUpdateSet(copy))
-          .execute();
-      });
+      await database.read((session) => writeRobotsCopy(session, origin, token, copy));
     },
 
     async record(request) {

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import { hostOf } from "../protocol/http/host.ts";
@@ -45,8 +44,15 @@ export async function acceptTunnel(
   return { socket: new TLSSocket(socket, options), origin };
 }
 
-async function readFirstBytes(socket: Socket): Promise<Buffer | undefined> {
-  const signal = AbortSignal.timeout(FIRST_BYTE_TIMEOUT_MS);
-  await once(socket, "readable", { signal }).catch(() => {});
-  return socket.read() ?? undefined;
+function readFirstBytes(socket: Socket): Promise<Buffer | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(done, FIRST_BYTE_TIMEOUT_MS);
+    socket.once("readable", done).once("close", done);
+
+    function done(): void {
+      clearTimeout(timer);
+      socket.off("readable", done).off("close", done);
+      resolve(socket.read() ?? undefined);
+    }
+  });
 }
