@@ -126,9 +126,11 @@ function keepForms(): void {
       // The page no longer offers this tool, and says why.
       return location.reload();
     } else {
-      const problem = { 413: "too-large", 429: "busy", 503: "busy" }[status] ?? "failed";
+      const { content, dataset } = tool.querySelector("template")!;
       tool.querySelector("[role=alert]")?.remove();
-      tool.prepend(tool.querySelector<HTMLTemplateElement>(`template.${problem}`)!.content.cloneNode(true));
+      tool.prepend(content.cloneNode(true));
+      const text = { 413: dataset.tooLarge, 429: dataset.busy, 503: dataset.busy }[status] ?? dataset.failed;
+      tool.querySelector(".headline")!.textContent = text!;
     }
     tool.focus({ preventScroll: true });
     tool.scrollIntoView();

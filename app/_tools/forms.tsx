@@ -52,11 +52,9 @@ export function ToolForm({ context, form, buttons, children }: ToolFormProps): R
           ))}
         </div>
       </KeptForm>
-      {Object.entries({ busy, failed, "too-large": tooLarge }).map(([name, text]) => (
-        <template key={name} className={name}>
-          <Alert text={text} />
-        </template>
-      ))}
+      <template data-busy={busy} data-failed={failed} data-too-large={tooLarge}>
+        <Alert text="" />
+      </template>
     </div>
   );
 }

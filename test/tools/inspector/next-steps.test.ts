@@ -6,12 +6,12 @@ import { nextStepLink } from "../../../lib/tools/inspector/next-steps.ts";
 const identity = { token: "TestBot", retiredTokens: ["OldBot"] };
 const SIGNER = "https://other.test/.well-known/http-message-signatures-directory";
 
-function linkFor(step, { claimed = null, userAgent = "", claimedAgent = null }) {
+function linkFor(step, { claimed = null, userAgent = "", claimedAgent = null, time }) {
   const inspection = {
     request: { fields: toFields({ "user-agent": userAgent }) },
     verdict: { claimedAgent },
   };
-  return nextStepLink(step, { identification: { claimed }, inspection }, { identity, words: WORDS.en });
+  return nextStepLink(step, { identification: { claimed }, inspection, captured: { time } }, { identity, words: WORDS.en, paste: { lines: "A line" } });
 }
 
 it.each([
@@ -22,6 +22,10 @@ it.each([
   ["TestBot", "TestBot/2.1", ""],
 ])("a rule for %s (%s) names %j, and never the site's own bot", (claimed, userAgent, token) => {
   expect(linkFor("robots", { claimed, userAgent }).fields).toEqual({ token, many: "" });
+});
+
+it("hands the paste to My site if the request was logged", () => {
+  expect([linkFor("record", { time: 1 }).fields, linkFor("record", {}).fields]).toEqual([{ lines: "A line" }, undefined]);
 });
 
 it("offers the doctor only for a directory that it would read", () => {
