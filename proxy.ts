@@ -13,7 +13,7 @@ export const config = {
 };
 
 /** A tool's page is rendered on another thread, and brings its own policy. */
-const TOOL_PATH = /^\/(?!api\/)[^/]+\/(?:inspect|robots|doctor)$/;
+const TOOL_PATH = /^\/(?!api\/)[^/]+\/(?:inspect|robots|doctor|my-site(?:\/[^/]+)?)$/;
 
 /** Sends each request to its page, with its language, and a Content-Security-Policy with a fresh nonce. */
 export async function proxy(request: NextRequest): Promise<NextResponse> {

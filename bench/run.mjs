@@ -12,6 +12,7 @@ const ALL = [
   "rendering",
   "fleet",
   "record",
+  "my-site",
   "logs",
   "log-memory",
   "endurance",

@@ -23,11 +23,18 @@ export const LANGUAGE_FIELD = "language";
 /** A redirect may depend on Accept-Language, and many CDNs ignore Vary. */
 export const REDIRECT_HEADERS = { vary: "Accept-Language", "cache-control": "private, no-cache" };
 
-/** Everything under app/[language]. */
-const TRANSLATED_PATHS: readonly string[] = [...PAGES, "verify.md", "my-site/change"];
+/** Everything under app/[language], but for each owner's site. */
+const TRANSLATED_PATHS: readonly string[] = [...PAGES, "verify.md"];
+const OWNED_SITE_PATH = /^my-site\/\w[\w.-]{0,239}(?:~https?~\d{0,5})?$/;
 
 /** These look like a page in a language called "api". */
-const API_PATHS = ["/api/inspect", "/api/my-site"];
+const API_PATHS = [
+  "/api/inspect",
+  "/api/my-site",
+  "/api/my-site/claim",
+  "/api/my-site/status",
+  "/api/my-site/requests.csv",
+];
 
 // A path that matches no route gets a 404 page rendered on the server; notFound() would need JavaScript.
 const NOT_FOUND_PATH = "/not-found";
@@ -63,7 +70,10 @@ export function routeRequest({ url, headers }: Request, { languages, basePath }:
   if (!requestedLanguage && page && isKnownLanguage(first)) return redirect(preferred(), page);
 
   // Next.js would treat any first segment as a language, and it fails on an escape that it cannot decode.
-  const isUnknown = (!requestedLanguage && page !== undefined && rest.length > 0) || hasBadEscape(path);
+  const isUnknown =
+    (!requestedLanguage && page !== undefined && rest.length > 0) ||
+    (rest[0] === "my-site" && !page) ||
+    hasBadEscape(path);
   // Without its base path, /bot//other.example would be another site's URL.
   const leavesSite = /^.[/\\]/.test(path);
   return {
@@ -74,7 +84,8 @@ export function routeRequest({ url, headers }: Request, { languages, basePath }:
 }
 
 function translatedPath(text: string): string | undefined {
-  return text === "" ? "verify" : TRANSLATED_PATHS.find((path) => path === text.toLowerCase());
+  const path = text.toLowerCase() || "verify";
+  return TRANSLATED_PATHS.includes(path) || OWNED_SITE_PATH.test(path) ? path : undefined;
 }
 
 function hasBadEscape(path: string): boolean {

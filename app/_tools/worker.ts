@@ -1,11 +1,13 @@
 // The tools' thread. It parses what visitors send, works out the answers and renders the pages. It holds no key:
 // it asks the server's thread what is published.
+import "./thread-setup.ts";
 import { parentPort, workerData } from "node:worker_threads";
 import type { SiteBot } from "#lib/adapters/node/bot/site-bot";
 import { createDirectoryHandler } from "#lib/bot/directory/handler";
 import { doctorTool } from "../[language]/doctor/tool.tsx";
 import { inspectApi } from "../[language]/inspect/api.ts";
 import { inspectTool } from "../[language]/inspect/tool.tsx";
+import { mySiteTool } from "../[language]/my-site/tool.tsx";
 import { robotsTool } from "../[language]/robots/tool.tsx";
 import { contextFor } from "../_site/pages.ts";
 import { startServicesWith } from "../_site/services.ts";
@@ -17,6 +19,7 @@ const TOOLS = {
   inspect: inspectTool,
   doctor: doctorTool,
   robots: robotsTool,
+  "my-site": mySiteTool,
 } satisfies Record<string, Tool>;
 
 export interface Job {

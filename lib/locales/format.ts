@@ -46,6 +46,11 @@ export function formatList(
   return new Intl.ListFormat(locale, { style }).format(items.map(String));
 }
 
+/** Chinese and Japanese put no space after a full stop. */
+export function joinSentences(sentences: readonly string[]): string {
+  return sentences.join(" ").replace(/(?<=[。！？]) /g, "");
+}
+
 /** Uses the largest of hours, minutes and seconds that gives a whole number. */
 export function formatDuration(seconds: number, language: string): string {
   const units = [
@@ -53,6 +58,13 @@ export function formatDuration(seconds: number, language: string): string {
     ["minute", MINUTE],
   ] as const;
   const [unit, size] = units.find(([, each]) => seconds % each === 0) ?? ["second", 1];
-  const format = new Intl.NumberFormat(language, { style: "unit", unit, unitDisplay: "long" });
+  const format = new Intl.NumberFormat(language, {
+    style: "unit",
+    unit,
+    // The long form of Chinese has the spoken word for a second.
+    unitDisplay: language.startsWith("zh") ? "short" : "long",
+    // A tiny duration must not be rounded to none.
+    ...(seconds < 0.01 && { maximumSignificantDigits: 3 }),
+  });
   return format.format(seconds / size).replace(/(\d)(?=\p{Script=Han})/u, "$1 ");
 }

@@ -1,7 +1,7 @@
 // Decides whether the holder of a secret currently controls a site.
 import { LRUCache } from "lru-cache";
 import { createMemoryRateLimit, type RateLimit } from "../base/rate-limit.ts";
-import { type Clock, HOUR, MINUTE } from "../base/time.ts";
+import { type Clock, DAY, HOUR, MINUTE } from "../base/time.ts";
 import type { FetchDocument } from "../protocol/http/document.ts";
 import { registeredDomain } from "../protocol/http/registered-domain.ts";
 import type { HostScope } from "../exclusions/scope.ts";
@@ -9,8 +9,10 @@ import type { SiteClaim } from "./claim.ts";
 import { type ProofFinding, checkFileProof, checkDnsProof, type QueryTxt } from "./proof-check.ts";
 
 const RECHECK_SECONDS = 5 * MINUTE;
-/** How long an owner may still read while their proof cannot be checked. */
-const GRACE_SECONDS = HOUR;
+/** While a proof cannot be checked, how long after it was last found its owner may still read the record. */
+export const READ_GRACE_SECONDS = HOUR;
+/** The same for excluding the site or lengthening its delay. A site that the bot has overloaded cannot serve its file. */
+export const RESTRICT_GRACE_SECONDS = DAY;
 const CHECKS_PER_DOMAIN = 30;
 const CHECKS_IN_TOTAL = 600;
 const CALLS_PER_OWNER = 120;
@@ -31,7 +33,18 @@ export interface ProofStore {
 
 export interface AccessDenial {
   code: "not-proved" | "not-checked" | "busy";
-  findings?: { dns: ProofFinding; file: ProofFinding };
+  findings?: ProofFindings;
+}
+
+export interface ProofFindings {
+  dns: ProofFinding;
+  file: ProofFinding;
+}
+
+export interface Access {
+  owned: HostScope;
+  /** Present if the check got no answer. The owner may then restrict the bot further, and lift nothing. */
+  unconfirmed?: { findings: ProofFindings; mayRead: boolean };
 }
 
 export interface AccessDependencies {
@@ -43,7 +56,8 @@ export interface AccessDependencies {
   clock: Clock;
 }
 
-export type CheckAccess = (claim: SiteClaim, purpose: "read" | "change") => Promise<HostScope | AccessDenial>;
+/** For `read`, a recent check is enough. */
+export type CheckAccess = (claim: SiteClaim, purpose: "read" | "change") => Promise<Access | AccessDenial>;
 
 export function createAccessCheck({
   proofStore,
@@ -92,17 +106,21 @@ export function createAccessCheck({
     const lastFound = await proofStore.get(claim.proof);
     if (!(await isWithinRateLimit(claim, lastFound !== undefined))) return { code: "busy" };
     const time = clock();
-    const mayRead = (seconds: number): boolean =>
-      purpose === "read" && lastFound !== undefined && Math.abs(time - lastFound.time) < seconds * 1000;
-    if (mayRead(RECHECK_SECONDS)) return provedScope(claim, lastFound!.scope);
+    const foundWithin = (seconds: number): boolean =>
+      lastFound !== undefined && Math.abs(time - lastFound.time) < seconds * 1000;
+    if (purpose === "read" && foundWithin(RECHECK_SECONDS))
+      return { owned: provedScope(claim, lastFound!.scope) };
 
     const outcome = await checkProof(claim, lastFound);
     if (typeof outcome === "string") {
       await proofStore.set(claim.proof, { scope: outcome, time });
-      return provedScope(claim, outcome);
+      return { owned: provedScope(claim, outcome) };
     }
-    if (outcome.code === "not-checked")
-      return mayRead(GRACE_SECONDS) ? provedScope(claim, lastFound!.scope) : outcome;
+    if (outcome.code === "not-checked") {
+      if (!foundWithin(RESTRICT_GRACE_SECONDS)) return outcome;
+      const unconfirmed = { findings: outcome.findings!, mayRead: foundWithin(READ_GRACE_SECONDS) };
+      return { owned: provedScope(claim, lastFound!.scope), unconfirmed };
+    }
     if (lastFound) await proofStore.delete(claim.proof);
     return outcome;
   };

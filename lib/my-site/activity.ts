@@ -28,7 +28,17 @@ export interface SiteActivity {
   requests: SiteRequest[];
 }
 
-/** A logged request to look up in the record. Times are in milliseconds. */
+/** A recorded request, with all that a log line can be compared with. Times are in milliseconds. */
+export interface Candidate extends Omit<SiteRequest, "time"> {
+  id: number;
+  time: number;
+  /** Null if the record does not say. */
+  ended: number | null;
+  /** Whether `bytes` is the size of the whole body, as it was sent. */
+  complete: boolean;
+}
+
+/** Asks for the requests for a path that may have been under way in a period. Times are in milliseconds. */
 export interface RequestLookup {
   path: string;
   from: number;

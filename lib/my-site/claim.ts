@@ -24,6 +24,8 @@ export interface BotOrigin {
 
 export interface SiteClaim {
   secret: string;
+  /** Names the site in URLs. It is the host, and in a trial it may go on with a scheme and a port. */
+  site: string;
   /** The host that the file proves. */
   host: string;
   /** The domain that the DNS record proves, with its subdomains. It is the host without any "www.". */
@@ -70,7 +72,21 @@ export async function claimFromSecret(secret: string, botOrigin: BotOrigin): Pro
   const withoutWww = host.replace(/^www\./, "");
   const domain = isPublicSuffix(withoutWww) ? host : withoutWww;
   const proof = `botseal-owner=${new URL(botOrigin.origin).host}/${await digest("proof", botOrigin.origin, host, secret)}`;
-  return { secret, host, domain, proof, recordName: `${RECORD_LABEL}.${domain}`, fileUrl: file.href };
+  const site = secret.slice(secret.indexOf(".") + 1);
+  return { secret, site, host, domain, proof, recordName: `${RECORD_LABEL}.${domain}`, fileUrl: file.href };
+}
+
+/** What an owner would type to claim this site. */
+export function siteAsTyped(site: string): string {
+  const [host, scheme, port] = site.split("~");
+  return scheme ? `${scheme}://${host}${port ? `:${port}` : ""}` : host!;
+}
+
+/** The claim's name with "www." added or removed, if that could be claimed too. */
+export function otherNameOf({ site, host, domain }: SiteClaim): Pick<SiteClaim, "site" | "host"> | undefined {
+  if (parseAddress(host) || (host === domain && host.startsWith("www."))) return undefined;
+  const other = host === domain ? `www.${host}` : domain;
+  return { host: other, site: other + site.slice(host.length) };
 }
 
 /** A CSRF token that ties a form to its claim. Only the secret's holder can compute it. */

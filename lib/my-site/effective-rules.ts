@@ -4,6 +4,7 @@ import { DAY } from "../base/time.ts";
 import { isWithinDomain } from "../protocol/http/host.ts";
 import { ownerScopeCovers, type HostScope } from "../exclusions/scope.ts";
 
+export const MIN_DELAY_SECONDS = 0.01;
 export const MAX_DELAY_SECONDS = DAY;
 
 /** An exclusion of whole hosts, or a delay. */
@@ -39,7 +40,13 @@ export interface RuleChange {
 const ruleChangeSchema = z
   .strictObject({
     excluded: z.boolean().optional(),
-    secondsBetweenRequests: z.number().min(0).max(MAX_DELAY_SECONDS).nullable().optional(),
+    secondsBetweenRequests: z
+      .number()
+      .min(MIN_DELAY_SECONDS)
+      .max(MAX_DELAY_SECONDS)
+      .or(z.literal(0))
+      .nullable()
+      .optional(),
   })
   .refine((change) => Object.keys(change).length > 0);
 
@@ -56,6 +63,20 @@ export function containsScope(owned: HostScope, inner: HostScope): boolean {
 /** A domain's owner also controls the rules that were set for that exact host with a file proof. */
 export function ownScopes(owned: HostScope): HostScope[] {
   return owned.scope === "domain" ? [owned, { host: owned.host, scope: "host" }] : [owned];
+}
+
+/** Whether the change takes nothing away from the rules that hold, so that it can only keep the bot further off. */
+export function onlyRestricts(
+  owned: HostScope,
+  { excluded, secondsBetweenRequests: seconds }: RuleChange,
+  rules: readonly HostRule[],
+): boolean {
+  if (excluded === false) return false;
+  if (seconds === undefined) return true;
+  const replaced = rules.find(
+    (rule) => rule.seconds && rule.host === owned.host && rule.scope === owned.scope,
+  );
+  return Boolean(seconds) && seconds! >= (replaced?.seconds ?? 0);
 }
 
 export function effectiveRulesFor(owned: HostScope, candidates: readonly HostRule[]): EffectiveRules {

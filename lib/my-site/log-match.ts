@@ -1,25 +1,23 @@
 // Checks whether unsigned log lines came from the bot, by matching them against its request record.
-import { MINUTE } from "../base/time.ts";
 import type { BotIdentity } from "../bot/file/types.ts";
 import { ownerScopeCovers, type HostScope } from "../exclusions/scope.ts";
-import type { RequestLookup, SiteRequest } from "./activity.ts";
+import { parseRange } from "../protocol/http/address.ts";
 import { hostOf, parseHttpUrl } from "../protocol/http/host.ts";
 import { MAX_PASTE_BYTES, MAX_PASTE_REQUESTS } from "../tools/capture/paste.ts";
 import { lineBatches } from "../tools/logs/lines.ts";
 import { createLogReader, NOT_A_REQUEST } from "../tools/logs/reader.ts";
 import type { LoggedRequest } from "../tools/logs/request.ts";
+import type { Candidate, RequestLookup } from "./activity.ts";
+import {
+  byLikelihood,
+  CLOCK_ERROR_SECONDS,
+  compare,
+  longestWithoutEnd,
+  weighAddress,
+} from "./log-evidence.ts";
+import { assignRequests, type Comparisons, type LineAnswer, type PastedLine } from "./log-assignment.ts";
 
-/** Clocks differ, and some servers log a request when its response ends. */
-export const TIME_TOLERANCE_SECONDS = MINUTE;
-
-export type NoMatchReason =
-  "incomplete" | "other-name" | "other-host" | "too-old" | "matched-elsewhere" | "no-zone" | "absent";
-
-export interface MatchedLine {
-  line: number;
-  logged: LoggedRequest;
-  found: SiteRequest | NoMatchReason;
-}
+export type MatchedLine = PastedLine & LineAnswer;
 
 export interface LogMatch {
   lines: MatchedLine[];
@@ -30,9 +28,12 @@ export interface LogMatch {
 export interface LogMatchContext {
   identity: BotIdentity;
   owned: HostScope;
-  /** When the record begins, in milliseconds. */
+  /** Older requests have been deleted. In milliseconds. */
   since: number;
-  find(lookups: RequestLookup[]): Promise<(SiteRequest & { id: number })[][]>;
+  /** The database holds nothing from before this time, as after a restore without the record. */
+  began: number;
+  /** Gives undefined for a lookup with too many requests to read. It may give some for a longer path. */
+  find(lookups: RequestLookup[]): Promise<(Candidate[] | undefined)[]>;
 }
 
 export async function matchLog(
@@ -44,53 +45,40 @@ export async function matchLog(
   if (lines.length === 0) return "unreadable";
   if (lines.length > MAX_PASTE_REQUESTS) return "too-large";
 
-  for (const each of lines) each.found = reasonToSkipLookup(each.logged, context) ?? each.found;
-  const searchable = lines.filter(({ found }) => found === "absent" || found === "no-zone");
-  const { lifetimeSeconds } = context.identity.signature;
-  const candidates = await context.find(
-    searchable.map(({ logged }) => ({
-      path: loggedUrl(logged)!.pathname,
-      from: (logged.time! - TIME_TOLERANCE_SECONDS - lifetimeSeconds) * 1000,
-      to: (logged.time! + TIME_TOLERANCE_SECONDS + 1) * 1000,
-    })),
-  );
-
-  const pairs = searchable.flatMap((line, index) =>
-    candidates[index]!.filter((request) => couldMatch(request, line.logged)).map((request) => {
-      return { line, request, distance: matchDistance(request, line.logged) };
-    }),
-  );
-  // Each recorded request matches only one line. Otherwise an impostor that repeated it would match too.
-  const usedIds = new Set<number>();
-  for (const { line, request } of pairs.sort((one, other) => one.distance - other.distance)) {
-    if (typeof line.found !== "string") continue;
-    line.found = usedIds.has(request.id) ? "matched-elsewhere" : request;
-    usedIds.add(request.id);
+  const searchable = lines.filter(({ logged }) => !answerWithoutRecord(logged, context));
+  const comparisons = await compareWithRecord(searchable, context);
+  const fromRecord = assignRequests(comparisons);
+  function answerOf(line: PastedLine): LineAnswer {
+    const answer = answerWithoutRecord(line.logged, context) ?? fromRecord.get(line);
+    if (!answer) return { answer: "unsure", reason: "too-many" };
+    if (answer.answer !== "absent" || answer.reason === "other-name") return answer;
+    const reason = whyAbsenceProvesNothing(line.logged, context);
+    return reason ? { answer: "unsure", reason } : answer;
   }
-  return { lines, skipped };
+  return { lines: lines.map((line) => ({ ...line, ...answerOf(line) })), skipped };
 }
 
-async function readLines(text: string): Promise<LogMatch> {
+async function readLines(text: string): Promise<{ lines: PastedLine[]; skipped: number[] }> {
   async function* singleChunk(): AsyncGenerator<string> {
     yield text.replace(/^\uFEFF/, "");
   }
   const read = createLogReader();
-  const match: LogMatch = { lines: [], skipped: [] };
+  const lines: PastedLine[] = [];
+  const skipped: number[] = [];
   let line = 0;
   for await (const batch of lineBatches(singleChunk())) {
     for (const each of batch) {
       line++;
       const logged = read(each.trim());
-      if (!logged) match.skipped.push(line);
-      else if (logged !== NOT_A_REQUEST)
-        match.lines.push({ line, logged, found: logged.timeLacksZone ? "no-zone" : "absent" });
+      if (!logged) skipped.push(line);
+      else if (logged !== NOT_A_REQUEST) lines.push({ line, logged });
     }
   }
-  return match;
+  return { lines, skipped };
 }
 
-function loggedUrl({ target = "" }: LoggedRequest): URL | undefined {
-  return parseHttpUrl(target.startsWith("/") ? `https://host.invalid${target}` : target);
+function loggedPath({ target = "" }: LoggedRequest): string | undefined {
+  return parseHttpUrl(target.startsWith("/") ? `https://host.invalid${target}` : target)?.pathname;
 }
 
 function loggedHost({ host }: LoggedRequest): string | undefined {
@@ -98,35 +86,77 @@ function loggedHost({ host }: LoggedRequest): string | undefined {
   return url && hostOf(url);
 }
 
-function reasonToSkipLookup(
+function answerWithoutRecord(
   logged: LoggedRequest,
-  { identity, owned, since }: LogMatchContext,
-): NoMatchReason | undefined {
-  if (logged.time === undefined || !loggedUrl(logged)) return "incomplete";
-  // Check the User-Agent, because another visitor may request the same page in the same minute as the bot.
+  { identity, owned }: LogMatchContext,
+): LineAnswer | undefined {
+  // Check the User-Agent, because another visitor may request the same page in the same second as the bot.
   const userAgent = logged.userAgent?.toLowerCase();
   const names = [identity.token, ...identity.retiredTokens];
   if (userAgent !== undefined && !names.some((name) => userAgent.includes(name.toLowerCase())))
-    return "other-name";
+    return { answer: "absent", reason: "other-name" };
+  if (logged.time === undefined || !loggedPath(logged)) return { answer: "unsure", reason: "incomplete" };
   const host = loggedHost(logged);
-  if (host && !ownerScopeCovers(owned, host)) return "other-host";
-  return logged.time * 1000 < since ? "too-old" : undefined;
+  return host && !ownerScopeCovers(owned, host) ? { answer: "unsure", reason: "other-host" } : undefined;
 }
 
-function couldMatch(request: SiteRequest, logged: LoggedRequest): boolean {
-  const url = new URL(request.url);
-  const secondsEarlier = logged.time! - Date.parse(request.time) / 1000;
-  return (
-    url.pathname === loggedUrl(logged)!.pathname &&
-    (logged.method ?? request.method) === request.method &&
-    (loggedHost(logged) ?? hostOf(url)) === hostOf(url) &&
-    // A signature can be used until it expires.
-    (request.kind === "signed" || secondsEarlier <= TIME_TOLERANCE_SECONDS)
-  );
+function whyAbsenceProvesNothing(
+  { time, timeLacksZone }: LoggedRequest,
+  { identity, since, began }: LogMatchContext,
+): "too-old" | "before-record" | "no-zone" | undefined {
+  // The line's request may have begun some minutes earlier.
+  if ((time! - longestWithoutEnd(identity.signature.lifetimeSeconds)) * 1000 < since) return "too-old";
+  if (time! < Math.floor(began / 1000)) return "before-record";
+  return timeLacksZone ? "no-zone" : undefined;
 }
 
-/** A cache in between can change the status, so a different status adds a penalty but does not rule out a match. */
-function matchDistance(request: SiteRequest, { time, status }: LoggedRequest): number {
-  const seconds = Math.abs(time! - Math.floor(Date.parse(request.time) / 1000));
-  return seconds + (request.status === status ? 0 : TIME_TOLERANCE_SECONDS);
+async function compareWithRecord(
+  lines: PastedLine[],
+  { identity, find }: LogMatchContext,
+): Promise<Comparisons> {
+  const ranges = identity.network.ipRanges.map((text) => parseRange(text)!);
+  const { lifetimeSeconds } = identity.signature;
+  const comparisons: Comparisons = new Map();
+  const groups = groupIntoLookups(lines);
+  const found = await find(groups.map(({ lookup }) => lookup));
+  for (const [index, { lookup, members }] of groups.entries()) {
+    const candidates = found[index]
+      ?.map((request) => ({ request, url: new URL(request.url) }))
+      .filter(({ url }) => url.pathname === lookup.path)
+      .map(({ request, url }) => ({ request, host: hostOf(url) }));
+    if (!candidates) continue;
+    for (const line of members) {
+      const { logged } = line;
+      const [address, lineHost] = [weighAddress(logged, ranges), loggedHost(logged)];
+      const near = candidates
+        .filter(
+          ({ request, host }) =>
+            (logged.method ?? request.method) === request.method && (lineHost ?? host) === host,
+        )
+        .flatMap(({ request }) => compare(logged, address, request, lifetimeSeconds) ?? []);
+      // The other lines cannot take more requests than there are lines.
+      comparisons.set(line, near.sort(byLikelihood).slice(0, lines.length));
+    }
+  }
+  return comparisons;
+}
+
+/** Lines for one path share a lookup where their periods overlap. */
+function groupIntoLookups(lines: PastedLine[]): { lookup: RequestLookup; members: PastedLine[] }[] {
+  const groups = new Map<string, { lookup: RequestLookup; members: PastedLine[] }[]>();
+  for (const line of lines.toSorted((one, other) => one.logged.time! - other.logged.time!)) {
+    const path = loggedPath(line.logged)!;
+    const from = Math.floor(line.logged.time! - CLOCK_ERROR_SECONDS) * 1000;
+    const to = Math.floor(line.logged.time! + CLOCK_ERROR_SECONDS + 1) * 1000;
+    const ofPath = groups.get(path) ?? [];
+    groups.set(path, ofPath);
+    const last = ofPath.at(-1);
+    if (last && from <= last.lookup.to) {
+      last.lookup.to = to;
+      last.members.push(line);
+    } else {
+      ofPath.push({ lookup: { path, from, to }, members: [line] });
+    }
+  }
+  return [...groups.values()].flat();
 }

@@ -4,11 +4,14 @@ import { parseAddress } from "../protocol/http/address.ts";
 import type { FetchDocument, FetchedDocument, FetchFailure } from "../protocol/http/document.ts";
 import { fieldValue } from "../protocol/http/message.ts";
 import { followRedirects, createGetHop, redirectOf } from "../protocol/http/redirects.ts";
+import { registeredDomain } from "../protocol/http/registered-domain.ts";
 import { type SiteClaim, PROOF_PATTERN } from "./claim.ts";
 
 const MAX_FILE_BYTES = 16 * 1024;
 const FILE_TIMEOUT_MS = 5000;
 const MAX_REDIRECTS = 2;
+/** Enough of a proof's digest to know it again in a text that was cut short. */
+const RECOGNISED_DIGITS = 8;
 
 /** Returns a name's TXT records: an empty list if it has none, and undefined if the lookup failed. */
 export type QueryTxt = (name: string) => Promise<string[] | undefined>;
@@ -19,6 +22,7 @@ export type ProofFindingCode =
   | "dns-failure"
   | "at-domain"
   | "name-doubled"
+  | "wrong-name"
   | "other-secret"
   | "other-bot"
   | "altered"
@@ -31,6 +35,8 @@ export type ProofFindingCode =
 
 export interface ProofFinding {
   code: ProofFindingCode;
+  /** The name that has the right record by mistake. */
+  foundAt?: string;
   /** Why the file was not fetched. */
   cause?: FailedFetch;
   /** A `transient` failure usually clears by itself. An `unreachable` site may never have existed. */
@@ -45,16 +51,35 @@ export async function checkDnsProof(claim: SiteClaim, queryTxt: QueryTxt): Promi
   const records = await queryTxt(claim.recordName);
   if (!records) return { code: "dns-failure", uncertainty: "transient" };
   const finding = classifyTexts(records, claim, "no-record");
-  if (finding.proofs?.length) return finding;
+  if (finding.code === "proved") return finding;
 
-  // DNS control panels differ in whether they add the domain to a name.
-  const [atDomain, doubled] = await Promise.all(
-    [claim.domain, `${claim.recordName}.${claim.domain}`].map(async (name) =>
-      (await queryTxt(name))?.some((record) => record.includes(claim.proof)),
-    ),
-  );
-  if (doubled) return { code: "name-doubled" };
-  return atDomain ? { code: "at-domain" } : finding;
+  const mistakes = mistakenNames(claim);
+  const texts = await Promise.all(mistakes.map(({ foundAt }) => queryTxt(foundAt)));
+  const mistake = mistakes.find((_, index) => texts[index]?.some((text) => holdsProof(text, claim)));
+  // A wildcard record answers at every name, so a copy elsewhere must not hide a fault in the right one.
+  return mistake && !records.some((text) => holdsProof(text, claim)) ? { ...finding, ...mistake } : finding;
+}
+
+/** Where owners put the record by mistake. DNS control panels differ in whether they add the zone to a name. */
+function mistakenNames({ domain, recordName }: SiteClaim): { code: ProofFindingCode; foundAt: string }[] {
+  const label = recordName.slice(0, -domain.length - 1);
+  const zone = registeredDomain(domain);
+  const others = [
+    `${label}.www.${domain}`,
+    `${label.slice(1)}.${domain}`,
+    `${label}.${recordName}`,
+    `www.${domain}`,
+    ...(zone === domain ? [] : [`${recordName}.${zone}`, `${label}.${zone}`]),
+  ];
+  return [
+    { code: "name-doubled", foundAt: `${recordName}.${domain}` },
+    { code: "at-domain", foundAt: domain },
+    ...others.map((foundAt) => ({ code: "wrong-name" as const, foundAt })),
+  ];
+}
+
+function holdsProof(text: string, { proof }: SiteClaim): boolean {
+  return text.toLowerCase().includes(proof.slice(proof.lastIndexOf("/") + 1).slice(0, RECOGNISED_DIGITS));
 }
 
 export async function checkFileProof(claim: SiteClaim, fetchDocument: FetchDocument): Promise<ProofFinding> {
@@ -103,11 +128,13 @@ function classifyResponse(response: FetchedDocument | FetchFailure, claim: SiteC
   return classifyTexts(text.split(/[\r\n]/), claim, "empty");
 }
 
-function classifyTexts(found: string[], { proof }: SiteClaim, codeIfEmpty: ProofFindingCode): ProofFinding {
+function classifyTexts(found: string[], claim: SiteClaim, codeIfEmpty: ProofFindingCode): ProofFinding {
+  const { proof } = claim;
   const texts = found.map((text) => text.trim().replace(/^"(.*)"$/, "$1")).filter(Boolean);
   const proofs = texts.filter((text) => PROOF_PATTERN.test(text));
   const botHostOf = (text: string): string | undefined => PROOF_PATTERN.exec(text)?.[1];
   if (proofs.includes(proof)) return { code: "proved", proofs };
+  if (texts.some((text) => holdsProof(text, claim))) return { code: "altered", proofs };
   if (proofs.some((other) => botHostOf(other) === botHostOf(proof))) return { code: "other-secret", proofs };
   if (texts.some((text) => !PROOF_PATTERN.test(text) && /botseal-owner/i.test(text)))
     return { code: "altered", proofs };

@@ -6,7 +6,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { beforeAll, expect, it, onTestFinished } from "vitest";
 import { WORDS } from "../../lib/locales/words.ts";
 import { botFolder } from "../support/bots.ts";
-import { startMySiteFixture } from "../support/my-site.ts";
+import { logLine, startMySiteFixture } from "../support/my-site.ts";
 import { describeDatabases, startPostgres } from "../support/postgres.ts";
 import { botseal, eventually } from "../support/processes.ts";
 import { rawRequest, serve } from "../support/servers.ts";
@@ -32,11 +32,6 @@ async function open(url, options) {
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const sees = (page, words) => page.locator("main").getByText(words).first().waitFor();
 
-function logLine(time, path, userAgent = "TestBot/2.1") {
-  const [, day, month, year, clock] = new Date(time).toUTCString().split(" ");
-  return `192.0.2.1 - - [${day}/${month}/${year}:${clock} +0000] "GET ${path} HTTP/1.1" 200 6 "-" "${userAgent}"`;
-}
-
 describeDatabases("on %s", (engine) => {
   const isSqlite = engine === "SQLite";
   let world, postgres, unused;
@@ -46,7 +41,8 @@ describeDatabases("on %s", (engine) => {
     world = await startMySiteFixture(postgres, { surfaces: SURFACES });
     unused = {
       page: await (await fetch(`${world.base}/en/my-site`)).text(),
-      claim: await world.call("POST", "/claim", undefined, { domain: "shop.localhost" }),
+      excluded: await (await world.claim("early.localhost", "file")).put({ excluded: true }),
+      verify: await (await fetch(`${world.base}/en/verify`)).text(),
       doctor: await world.command(`doctor ${world.origin} --allow-private`),
     };
     await world.startProxy();
@@ -58,18 +54,19 @@ describeDatabases("on %s", (engine) => {
     await page.click("details.secret summary");
     await page.fill("#secret", ` ${secret} `);
     await page.click('[value="resume"]');
-    await page.waitForURL(/check/);
+    await page.waitForURL(/my-site\/./);
     return page;
   }
 
   const isCrawled = async (url) => (await world.crawl(url)).status === 200;
   const obeys = (url, crawled) => eventually(async () => expect(await isCrawled(url)).toBe(crawled));
 
-  it("offers only the contact address until a crawler has used the database, and the doctor says why", () => {
-    expect(unused.page).toContain("cannot take your request");
-    expect(unused.page).not.toContain('name="domain"');
-    expect(unused.claim).toMatchObject({ http: 503, error: { code: "database-unused" } });
-    expect(unused.doctor.stdout).toMatch(/only the contact address. No crawler has used/);
+  it("serves owners before any crawler has used the database, as the verify page promises, and the doctor warns", async () => {
+    expect(unused.verify).toContain('href="my-site"');
+    expect(unused.page).toContain('name="domain"');
+    expect(unused.excluded).toMatchObject({ http: 200, excluded: true });
+    expect(await isCrawled(`${world.host("early.localhost")}/`)).toBe(false);
+    expect(unused.doctor.stdout).toContain("No crawler has used");
   });
 
   it.each([
@@ -82,7 +79,7 @@ describeDatabases("on %s", (engine) => {
       const shop = world.host(host);
       world.files[`${host}/robots.txt`] = "User-agent: *\nDisallow: /old";
       await world.crawl(`${shop}/shoes?token=hush`, { "botseal-caller-id": "customer-7" });
-      const crawledAt = Date.now();
+      const crawledAt = world.web.requests.at(-1).time;
 
       const page = await open(`${world.base}/en/verify`, { javaScriptEnabled, ...CLIPBOARD });
       const urls = [];
@@ -122,7 +119,7 @@ describeDatabases("on %s", (engine) => {
       await sees(page, "holds no copy");
       await obeys(`${shop}/new`, false);
 
-      await page.fill("#seconds", "90");
+      await page.fill('[name="seconds"]', "90");
       await press(page, "Set the delay");
       await sees(page, "at least 90 seconds between");
       await eventually(async () => expect((await world.crawl(`${shop}/a`)).status).toBe(429));
@@ -266,7 +263,7 @@ describeDatabases("on %s", (engine) => {
     await other.put({ excluded: true });
     const page = await resume(owner);
     const token = await page.locator('[name="token"]').first().inputValue();
-    const action = `${world.base}/en/my-site/change`;
+    const action = page.url();
     // Another port is the same site to a cookie, so the browser sends it.
     const elsewhere = await serve((_, response) =>
       response
@@ -277,16 +274,22 @@ describeDatabases("on %s", (engine) => {
     );
     await page.goto(elsewhere.origin);
     await press(page, "Go");
-    await page.getByText("not sent from this site").waitFor();
+    await sees(page, WORDS.en.forms.crossSite);
 
     const post = (origin, body) =>
       rawRequest(action, {
         method: "POST",
         body,
-        headers: { cookie: `botseal-owner=${owner.secret}`, origin },
+        headers: {
+          cookie: `botseal-owner=${owner.secret}`,
+          origin,
+          "content-type": "application/x-www-form-urlencoded",
+        },
       });
     expect((await post(elsewhere.origin, `do=exclude&token=${token}`)).status).toBe(403);
-    expect((await post(world.origin, "do=exclude&token=guess")).headers.location).toContain("stale-form");
+    expect((await post(world.origin, "do=exclude&token=guess")).headers["set-cookie"][0]).toContain(
+      "stale-form",
+    );
     const aimed = await post(
       world.origin,
       `do=lift-exclusion&token=${token}&host=neighbour.localhost&scope=domain`,
@@ -327,37 +330,6 @@ describeDatabases("on %s", (engine) => {
       const { violations } = await new AxeBuilder({ page }).analyze();
       expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
     }
-  });
-
-  it.runIf(isSqlite)(
-    "keeps a browser's claims apart, and gives the same proof for a domain typed again",
-    async () => {
-      const page = await open(`${world.base}/en/my-site`);
-      async function claim(domain) {
-        // Once its script has put back what was typed before.
-        await page.fill('[name="domain"][autocomplete="off"]', domain);
-        await press(page, "Continue");
-        const proof = await snippetOn(page, "dns-value");
-        await press(page, "Another domain");
-        await sees(page, "This browser remembers");
-        return proof;
-      }
-      const first = await claim("one.localhost");
-      expect(await claim("two.localhost")).not.toBe(first);
-      expect(await claim("ONE.localhost.")).toBe(first);
-      await press(page, "two.localhost");
-      await press(page, "Forget this one in this browser");
-      await sees(page, "This browser remembers");
-      expect(await page.locator(".remembered button").allTextContents()).toEqual(["one.localhost"]);
-    },
-  );
-
-  it.runIf(isSqlite)("is where the inspector sends an unsigned log line", async () => {
-    const page = await open(`${world.base}/en/inspect`);
-    await page.fill('[name="request"]', logLine(Date.now(), "/"));
-    await press(page, "Check it");
-    await page.click('.answer a[href="my-site"]');
-    await sees(page, "Your domain");
   });
 
   it.runIf(!isSqlite)(

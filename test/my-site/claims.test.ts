@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { createGuardedFetch } from "../../lib/adapters/node/transport.ts";
 import { createMemoryRateLimit } from "../../lib/base/rate-limit.ts";
+import { WORDS } from "../../lib/locales/words.ts";
 import { createAccessCheck } from "../../lib/my-site/access.ts";
 import { claimFromSecret, newClaim } from "../../lib/my-site/claim.ts";
 import { checkFileProof, checkDnsProof } from "../../lib/my-site/proof-check.ts";
+import { findingText } from "../../lib/my-site/report.ts";
 import { testClock } from "../support/bots.ts";
 import { serve } from "../support/servers.ts";
 
@@ -92,18 +94,40 @@ describe("looking for a proof", async () => {
   });
 
   it.each([
-    ["shop.example", "at-domain"],
-    ["_botseal.shop.example.shop.example", "name-doubled"],
-  ])("points out a record at %s", async (place, code) => {
-    const named = await newClaim("shop.example", LIVE);
-    expect(await checkDnsProof(named, async (name) => (name === place ? [named.proof] : []))).toEqual({
-      code,
-    });
+    ["shop.example", "shop.example", "at-domain"],
+    ["shop.example", "_botseal.shop.example.shop.example", "name-doubled"],
+    ["blog.shop.example", "_botseal.blog.shop.example.shop.example", "wrong-name"],
+    ["blog.shop.example", "_botseal.shop.example", "wrong-name"],
+    ["shop.example", "_botseal._botseal.shop.example", "wrong-name"],
+    ["www.shop.example", "_botseal.www.shop.example", "wrong-name"],
+    ["shop.example", "botseal.shop.example", "wrong-name"],
+  ])("for %s, points out a record at %s, also beside an old one", async (host, place, code) => {
+    const named = await newClaim(host, LIVE);
+    for (const old of [[], [other("bot.test")]]) {
+      const zone = { [named.recordName]: old, [place]: [named.proof] };
+      const finding = await checkDnsProof(named, async (name) => zone[name] ?? []);
+      expect(finding.code).toBe(code);
+      expect(findingText(finding, named, WORDS.en)).toContain(`the record is at ${place}.`);
+    }
   });
+
+  it.each(["“PROOF”", "'PROOF'", '\\"PROOF\\"', 'OLD "PROOF"'])(
+    "names the quotes in %s beside an old value",
+    async (value) => {
+      const named = await newClaim("shop.example", LIVE);
+      const records = [
+        other("bot.test"),
+        value.replace("PROOF", named.proof).replace("OLD", other("bot.test")),
+      ];
+      expect(findingText(await checkDnsProof(named, async () => records), named, WORDS.en)).toContain(
+        "quotation marks",
+      );
+    },
+  );
 });
 
 describe("access", () => {
-  const DOMAIN = { host: "shop.example", scope: "domain" };
+  const DOMAIN = { owned: { host: "shop.example", scope: "domain" } };
 
   async function setUp() {
     const [clock, owner] = [testClock(), await newClaim("shop.example", LIVE)];
@@ -133,15 +157,17 @@ describe("access", () => {
     expect(site.proofStore.size).toBe(0);
   });
 
-  it("lets an owner read for an hour, and change nothing, while the proof cannot be checked", async () => {
+  it("lets an owner read for an hour, and stay unconfirmed for a day, while the proof cannot be checked", async () => {
     const { clock, owner, site, access } = await setUp();
     await access(owner, "read");
     Object.assign(site, { records: undefined, file: owner.proof });
     clock.now += 3599;
-    expect((await access(owner, "change")).code).toBe("not-checked");
-    expect(await access(owner, "read")).toEqual(DOMAIN);
+    for (const purpose of ["read", "change"])
+      expect(await access(owner, purpose)).toMatchObject({ ...DOMAIN, unconfirmed: { mayRead: true } });
     clock.now += 1;
-    expect((await access(owner, "read")).code).toBe("not-checked");
+    expect(await access(owner, "read")).toMatchObject({ ...DOMAIN, unconfirmed: { mayRead: false } });
+    clock.now += 23 * 3600;
+    expect((await access(owner, "change")).code).toBe("not-checked");
   });
 
   async function flood(access, hostOf, count) {

@@ -1,11 +1,45 @@
+import { loadIdentity } from "../../lib/adapters/node/bot/bot-file.ts";
 import { createDatabase, openDatabase } from "../../lib/database/database.ts";
 import { hostKey } from "../../lib/database/schema.ts";
+import { createOwnedSite } from "../../lib/my-site/server/owned-site.ts";
 import { botFolder, TEST_BOT } from "./bots.ts";
 import { addCleanup } from "./cleanup.ts";
 import { serveDns } from "./dns.ts";
 import { botseal, CLI, eventually, launchServer } from "./processes.ts";
 import { freePort, rawRequest, serve } from "./servers.ts";
 import { START_SITE_ARGS } from "./site.ts";
+
+/** The line that a server would log for one of the fixture's pages. */
+export function logLine(time, path, userAgent = "TestBot/2.1") {
+  const [, day, month, year, clock] = new Date(time).toUTCString().split(" ");
+  return `192.0.2.1 - - [${day}/${month}/${year}:${clock} +0000] "GET ${path} HTTP/1.1" 200 6 "-" "${userAgent}"`;
+}
+
+/** Inserts requests directly into the record. */
+export async function insertRequests(database, requests) {
+  const defaults = { kind: "sent", method: "GET", status: 200, bytes: 1000, complete: 0, override: 0 };
+  const rows = requests.map((request) => ({
+    ...{ time: Date.now(), ...defaults, ...request },
+    host_key: hostKey(new URL(request.url).hostname),
+  }));
+  for (let start = 0; start < rows.length; start += 1000)
+    await database.write(({ db }) =>
+      db
+        .insertInto("botseal_requests")
+        .values(rows.slice(start, start + 1000))
+        .execute(),
+    );
+}
+
+/** What the site's service gives an owner whose proof it has found. `operator` comes from `fleet`. */
+export async function ownedSite(operator, owned, { database = operator.open(), ...parts } = {}) {
+  const [identity, metadata] = [await loadIdentity(operator.env.BOTSEAL_CONFIG), await database.metadata()];
+  const loadFileExclusions = async () => () => undefined;
+  return {
+    identity,
+    ...createOwnedSite({ identity, database, metadata, access: { owned }, loadFileExclusions, ...parts }),
+  };
+}
 
 /** A bot's site and its proxy on one database, with a resolver, and one server that answers for every owner's host. */
 export async function startMySiteFixture(postgres, fields = {}) {
@@ -14,6 +48,7 @@ export async function startMySiteFixture(postgres, fields = {}) {
   const dns = await serveDns(zone);
   const web = await serve(({ url, headers }, response) => {
     const file = files[headers.host.split(":")[0] + url];
+    if (typeof file === "function") return file(response);
     response.writeHead(file === undefined && url.includes(".txt") ? 404 : 200).end(file ?? "a page");
   });
   const [port, proxyPort] = [await freePort(), await freePort()];
@@ -51,9 +86,6 @@ export async function startMySiteFixture(postgres, fields = {}) {
     async startProxy() {
       const args = [CLI, "proxy", "--port", proxyPort, "--allow-private", "--dns", dns.address];
       fixture.proxy = await launchServer(proxyPort, process.execPath, args, { env, cwd: folder });
-      await eventually(
-        async () => (await call("GET", "/status")).status === "ready" || Promise.reject(new Error("unused")),
-      );
     },
     /** Puts the host on the owners' server, and gives its origin. */
     host(name) {
@@ -77,28 +109,7 @@ export async function startMySiteFixture(postgres, fields = {}) {
       };
     },
 
-    /** Inserts requests directly into the request history. */
-    async record(requests) {
-      const rows = requests.map((request) => ({
-        ...{
-          time: Date.now(),
-          kind: "sent",
-          method: "GET",
-          status: 200,
-          bytes: 1000,
-          override: 0,
-          ...request,
-        },
-        host_key: hostKey(new URL(request.url).hostname),
-      }));
-      for (let start = 0; start < rows.length; start += 1000)
-        await database.write(({ db }) =>
-          db
-            .insertInto("botseal_requests")
-            .values(rows.slice(start, start + 1000))
-            .execute(),
-        );
-    },
+    record: (requests) => insertRequests(database, requests),
   };
   await fixture.startSite();
   return fixture;

@@ -12,15 +12,16 @@ const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
 
 interface ActivityProps {
   context: PageContext;
+  site: string;
   activity: SiteActivity;
 }
 
-export function ActivitySection({ context, activity }: ActivityProps): ReactNode {
+export function ActivitySection({ context, site, activity }: ActivityProps): ReactNode {
   const words = context.words.mySite.activity;
   return (
     <Section id="fetched" title={words.title}>
       {activity.days.length > 0 ? (
-        <ActivityDetails context={context} activity={activity} />
+        <ActivityDetails context={context} site={site} activity={activity} />
       ) : (
         <p>{fill(words.none, { days: context.identity.recordDays })}</p>
       )}
@@ -28,7 +29,11 @@ export function ActivitySection({ context, activity }: ActivityProps): ReactNode
   );
 }
 
-function ActivityDetails({ context, activity: { days, statuses, requests } }: ActivityProps): ReactNode {
+function ActivityDetails({
+  context,
+  site,
+  activity: { days, statuses, requests },
+}: ActivityProps): ReactNode {
   const { identity, language } = context;
   const words = context.words.mySite.activity;
   const formatCount = new Intl.NumberFormat(language, { maximumFractionDigits: 1 }).format;
@@ -51,6 +56,7 @@ function ActivityDetails({ context, activity: { days, statuses, requests } }: Ac
           bytes: formatBytes(total("bytes")),
         })}
       </p>
+      <p className="small">{words.bytesNote}</p>
       {charts.map(([title, field, format]) => (
         <Chart
           key={field}
@@ -81,7 +87,7 @@ function ActivityDetails({ context, activity: { days, statuses, requests } }: Ac
         </details>
       )}
       <p className="next">
-        <a href={`${identity.site.basePath}/api/my-site/requests.csv`}>{words.download}</a>
+        <a href={`${identity.site.basePath}/api/my-site/requests.csv?site=${site}`}>{words.download}</a>
       </p>
     </>
   );

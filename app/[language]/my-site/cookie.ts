@@ -1,49 +1,71 @@
-// The only place where a browser keeps owners' secrets.
-import { cookies } from "next/headers";
+// The only place where a browser keeps owners' secrets. Each site has a cookie, so that one tab cannot undo another's.
 import { DAY } from "#lib/base/time";
+import type { BotIdentity } from "#lib/bot/file/types";
 import type { SiteClaim } from "#lib/my-site/claim";
-import type { BotIdentity } from "#lib/index";
 import { services } from "../../_site/services.ts";
 
-// With the longest host names, this many fit into a cookie.
-const MAX_CLAIMS = 10;
+/** With the longest host names, this many fit into the 8 KiB that servers allow a header. */
+export const MAX_SITES = 10;
+
+/** Botseal 0.2 kept every secret in the cookie of this name. The others' names begin with it. */
+const SHARED_NAME = "botseal-owner";
+const SHARED_SEPARATOR = "!";
 const LIFETIME_SECONDS = 365 * DAY;
-const SEPARATOR = "!";
 
-export interface SavedClaims {
-  /** The claim that the page shows. */
-  current: SiteClaim | undefined;
-  others: SiteClaim[];
-}
-
-function cookieAttributes({ origin, site }: BotIdentity): { name: string; path: string; secure: boolean } {
-  const secure = origin.startsWith("https:");
+function fullName({ origin, site }: BotIdentity, name: string): string {
+  if (!origin.startsWith("https:")) return name;
   // A sibling subdomain cannot set a __Host- cookie, but such a cookie must have the path "/".
-  const prefix = site.basePath ? "__Secure-" : "__Host-";
-  return { name: `${secure ? prefix : ""}botseal-owner`, path: site.basePath || "/", secure };
+  return (site.basePath ? "__Secure-" : "__Host-") + name;
 }
 
-export async function readSavedClaims(): Promise<SavedClaims> {
+/** A Set-Cookie value. An empty `value` deletes the cookie. */
+export function setCookie(identity: BotIdentity, name: string, value: string, seconds: number): string {
+  return [
+    `${fullName(identity, name)}=${value}`,
+    `Path=${identity.site.basePath || "/"}`,
+    `Max-Age=${value ? seconds : 0}`,
+    "HttpOnly",
+    "SameSite=Lax",
+    ...(identity.origin.startsWith("https:") ? ["Secure"] : []),
+  ].join("; ");
+}
+
+function cookieValues(headers: Headers, start: string): string[] {
+  const cookies = (headers.get("cookie") ?? "").split(";").map((cookie) => cookie.trim());
+  return cookies
+    .filter((cookie) => cookie.startsWith(start))
+    .map((cookie) => cookie.slice(cookie.indexOf("=") + 1));
+}
+
+export function readCookie(identity: BotIdentity, headers: Headers, name: string): string | undefined {
+  return cookieValues(headers, `${fullName(identity, name)}=`)[0];
+}
+
+function sharedSecrets(identity: BotIdentity, headers: Headers): string[] {
+  return readCookie(identity, headers, SHARED_NAME)?.split(SHARED_SEPARATOR, MAX_SITES + 1) ?? [];
+}
+
+/** The claims whose secrets this browser holds, one for each site, in the order of their names. */
+export async function readHeldClaims(headers: Headers): Promise<SiteClaim[]> {
   const { bot, mySite } = await services();
-  const secrets =
-    (await cookies()).get(cookieAttributes(bot.identity).name)?.value.split(SEPARATOR, MAX_CLAIMS + 1) ?? [];
-  const [current, ...others] = await Promise.all(secrets.map(mySite.claimFromSecret));
-  return { current, others: others.filter((claim) => claim !== undefined) };
+  const own = cookieValues(headers, `${fullName(bot.identity, SHARED_NAME)}.`).slice(0, 2 * MAX_SITES);
+  const claims = await Promise.all(
+    [...sharedSecrets(bot.identity, headers), ...own].map(mySite.claimFromSecret),
+  );
+  const bySite = new Map(claims.flatMap((claim) => (claim ? [[claim.site, claim] as const] : [])));
+  return [...bySite.values()].sort((one, other) => one.site.localeCompare(other.site));
 }
 
-export function allClaims({ current, others }: SavedClaims): SiteClaim[] {
-  return current ? [current, ...others] : others;
+export function holdCookie(identity: BotIdentity, { site, secret }: SiteClaim): string {
+  return setCookie(identity, `${SHARED_NAME}.${site}`, secret, LIFETIME_SECONDS);
 }
 
-/** `current` replaces any saved claim for the same site. */
-export async function saveClaims(current: SiteClaim | undefined, saved: SiteClaim[]): Promise<void> {
-  const others = saved.filter(({ fileUrl }) => fileUrl !== current?.fileUrl).slice(0, MAX_CLAIMS - 1);
-  const value = [current, ...others].map((claim) => claim?.secret ?? "").join(SEPARATOR);
-  (await cookies()).set({
-    ...cookieAttributes((await services()).bot.identity),
-    value,
-    httpOnly: true,
-    sameSite: "lax",
-    maxAge: value ? LIFETIME_SECONDS : 0,
-  });
+export function forgetCookies(identity: BotIdentity, headers: Headers, { site }: SiteClaim): string[] {
+  const others = sharedSecrets(identity, headers).filter(
+    (secret) => secret.slice(secret.indexOf(".") + 1) !== site,
+  );
+  return [
+    setCookie(identity, `${SHARED_NAME}.${site}`, "", 0),
+    setCookie(identity, SHARED_NAME, others.filter(Boolean).join(SHARED_SEPARATOR), LIFETIME_SECONDS),
+  ];
 }

@@ -1,43 +1,57 @@
 import type { ReactNode } from "react";
 import { contactUrl } from "#lib/bot/file/names";
-import { type SiteClaim, formToken } from "#lib/my-site/claim";
+import { fill } from "#lib/locales/format";
+import type { SiteClaim } from "#lib/my-site/claim";
 import type { Tone } from "#lib/tools/report";
 import { CodeFrame } from "../../_components/code-frame.tsx";
 import { type PageContext, pagePath } from "../../_site/pages.ts";
+import { TextField } from "../../_tools/fields.tsx";
+import type { Form } from "../../_tools/form.ts";
+import { sitePath } from "./paths.ts";
+
+export interface View {
+  body: ReactNode;
+  /** The form that a language switch takes along. */
+  form?: Form | undefined;
+  status?: number;
+}
 
 export interface ClaimProps {
   context: PageContext;
   claim: SiteClaim;
+  /** See `formToken`. */
+  token: string;
 }
 
-interface ChangeFormProps {
-  context: PageContext;
-  claim?: SiteClaim;
-  children: ReactNode;
-}
-
-/** Its buttons are named "do". See change/route.ts. */
-export async function ChangeForm({
-  context: { identity, language },
+/** Its buttons are named "do". See actions.ts. */
+export function ChangeForm({
+  context,
   claim,
+  token,
   children,
-}: ChangeFormProps): Promise<ReactNode> {
+}: ClaimProps & { children: ReactNode }): ReactNode {
   return (
-    <form method="post" action={`${pagePath(identity, language, "my-site")}/change`}>
-      {claim && <input type="hidden" name="token" value={await formToken(claim)} />}
+    <form method="post" action={sitePath(context, claim.site)}>
+      <input type="hidden" name="token" value={token} />
       {children}
     </form>
   );
 }
 
-export function Buttons({ labels, quiet }: { labels: Record<string, string>; quiet?: boolean }): ReactNode {
+export function Button({
+  action,
+  label,
+  quiet,
+}: {
+  action?: string;
+  label: string;
+  quiet?: boolean;
+}): ReactNode {
   return (
     <div className={quiet ? "buttons quiet" : "buttons"}>
-      {Object.entries(labels).map(([action, label]) => (
-        <button key={action} name="do" value={action}>
-          {label}
-        </button>
-      ))}
+      <button name={action && "do"} value={action}>
+        {label}
+      </button>
     </div>
   );
 }
@@ -59,16 +73,28 @@ export function Notice({
   );
 }
 
-export function Contact({ context: { identity, words } }: { context: PageContext }): ReactNode {
+export function Contact({ context: { identity, language, words } }: { context: PageContext }): ReactNode {
   return (
     <>
+      <p>{words.mySite.closed.contact}</p>
       <p>
-        {words.mySite.closed.contact} <a href={contactUrl(identity)}>{identity.contact}</a>
+        <a href={contactUrl(identity)}>{identity.contact}</a>
       </p>
       <p className="next">
-        <a href="verify#block">{words.mySite.closed.robots}</a>
+        <a href={`${pagePath(identity, language, "verify")}#block`}>{words.mySite.closed.robots}</a>
       </p>
     </>
+  );
+}
+
+/** Holds log lines until there is a record to look them up in. */
+export function WaitingLines({ context, form }: { context: PageContext; form: Form }): ReactNode {
+  const { waiting, field } = context.words.mySite.logs;
+  return (
+    <details open={Boolean(form.values.lines)}>
+      <summary>{waiting.title}</summary>
+      <TextField form={form} name="lines" label={field.label} hint={waiting.hint} rows={5} />
+    </details>
   );
 }
 
@@ -87,7 +113,8 @@ export function Copyable({ context, name, title, text }: CopyableProps): ReactNo
   );
 }
 
-export function Secret({ context, claim }: ClaimProps): ReactNode {
+export function Secret(props: ClaimProps): ReactNode {
+  const { context, claim } = props;
   const { secret } = context.words.mySite;
   return (
     <div className="secret">
@@ -96,9 +123,16 @@ export function Secret({ context, claim }: ClaimProps): ReactNode {
         <p>{secret.text}</p>
         <Copyable context={context} name="secret" title={secret.label} text={claim.secret} />
       </details>
-      <ChangeForm context={context} claim={claim}>
-        <Buttons quiet labels={{ leave: secret.another, forget: secret.forget }} />
-      </ChangeForm>
+      <details>
+        <summary>{secret.forget}</summary>
+        <p>{fill(secret.forgetWarning, claim)}</p>
+        <ChangeForm {...props}>
+          <Button quiet action="forget" label={fill(secret.forgetNow, claim)} />
+        </ChangeForm>
+      </details>
+      <p className="next">
+        <a href={sitePath(context)}>{secret.another}</a>
+      </p>
     </div>
   );
 }

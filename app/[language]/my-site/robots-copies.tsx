@@ -7,11 +7,12 @@ import { fetchedFile, shownText } from "#lib/tools/blocking/existing-file";
 import { formatUtcTime } from "#lib/my-site/report";
 import { Section } from "../../_components/section.tsx";
 import type { PageContext } from "../../_site/pages.ts";
-import { Buttons, ChangeForm, type ClaimProps, Copyable } from "./parts.tsx";
+import { Button, ChangeForm, type ClaimProps, Copyable } from "./parts.tsx";
 
 const MAX_SHOWN_CHARACTERS = 20_000;
 
-export function RobotsCopies({ context, claim, copies, total }: ClaimProps & OwnedRobotsCopies): ReactNode {
+export function RobotsCopies({ copies, total, ...props }: ClaimProps & OwnedRobotsCopies): ReactNode {
+  const { context } = props;
   const { robots } = context.words.mySite;
   return (
     <Section id="robots" title={robots.title}>
@@ -25,9 +26,9 @@ export function RobotsCopies({ context, claim, copies, total }: ClaimProps & Own
         </details>
       ))}
       {total > 0 && (
-        <ChangeForm context={context} claim={claim}>
+        <ChangeForm {...props}>
           <p>{fill(robots.dropHint, { duration: formatDuration(ROBOTS_CACHE_SECONDS, context.language) })}</p>
-          <Buttons quiet labels={{ "drop-robots": robots.drop }} />
+          <Button quiet action="drop-robots" label={robots.drop} />
         </ChangeForm>
       )}
     </Section>

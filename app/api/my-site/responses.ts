@@ -1,4 +1,5 @@
-import type { OwnedSite, MySiteRefusal } from "#lib/my-site/server/service";
+import type { OwnedSite } from "#lib/my-site/server/owned-site";
+import type { MySiteRefusal } from "#lib/my-site/server/service";
 import { MINUTE } from "#lib/base/time";
 import type { SiteClaim } from "#lib/my-site/claim";
 import { WORDS } from "#lib/locales/words";
@@ -16,7 +17,6 @@ const HTTP_STATUSES: Partial<Record<OwnerProblem, number>> = {
   busy: 429,
   "not-checked": 503,
   "no-database": 503,
-  "database-unused": 503,
   "database-unavailable": 503,
 };
 
@@ -56,6 +56,11 @@ export function errorResponse(
   return Response.json({ error: { code, message, found } }, { status: HTTP_STATUSES[code] ?? 400, headers });
 }
 
+/** The refusal of something that needs more than a proof which could not be checked. */
+export function unconfirmedRefusal({ unconfirmed }: OwnedSite): MySiteRefusal {
+  return { code: "not-checked", findings: unconfirmed!.findings };
+}
+
 export async function siteResponse(site: OwnedSite): Promise<Response> {
   const { rules, ...effectiveRules } = await site.effectiveRules();
   const { host: domain, scope } = site.owned;
@@ -68,7 +73,7 @@ export async function siteResponse(site: OwnedSite): Promise<Response> {
     since: time === null ? null : new Date(time).toISOString(),
   }));
   return Response.json(
-    { domain, scope, ...effectiveRules, rules: shownRules, ...(await site.activity()) },
+    { domain, scope, ...effectiveRules, rules: shownRules, ...(await site.record?.activity()) },
     { headers: PRIVATE_HEADERS },
   );
 }

@@ -1,12 +1,24 @@
 import { isRefusal } from "#lib/my-site/server/service";
-import { MAX_DELAY_SECONDS, parseRuleChange } from "#lib/my-site/effective-rules";
+import { MAX_DELAY_SECONDS, MIN_DELAY_SECONDS, parseRuleChange } from "#lib/my-site/effective-rules";
 import { services } from "../../_site/services.ts";
-import { badRequest, bearerClaim, siteResponse, readJsonBody, errorResponse } from "./responses.ts";
+import {
+  badRequest,
+  bearerClaim,
+  siteResponse,
+  readJsonBody,
+  errorResponse,
+  unconfirmedRefusal,
+} from "./responses.ts";
 
 export async function GET(request: Request): Promise<Response> {
   const claim = await bearerClaim(request);
   if (!claim) return errorResponse({ code: "not-proved" });
-  const result = await (await services()).mySite.read(claim, siteResponse);
+  const { mySite } = await services();
+  const result = await mySite.read(
+    claim,
+    async (site) => (site.record ? siteResponse(site) : unconfirmedRefusal(site)),
+    request.signal,
+  );
   return isRefusal(result) ? errorResponse(result, claim) : result;
 }
 
@@ -16,15 +28,18 @@ export async function PUT(request: Request): Promise<Response> {
   const change = parseRuleChange(await readJsonBody(request));
   if (!change) {
     return badRequest(
-      `Send JSON with "excluded" (true or false), "secondsBetweenRequests" (from 0 to ${MAX_DELAY_SECONDS}, or null), or both.`,
+      `Send JSON with "excluded" (true or false), "secondsBetweenRequests" (from ${MIN_DELAY_SECONDS} to ${MAX_DELAY_SECONDS}, or 0 or null for none), or both.`,
     );
   }
-  const result = await (
-    await services()
-  ).mySite.change(claim, async (site) => {
-    await site.change(change);
-    // The change is saved, so a later failure must not be reported as an error.
-    return siteResponse(site).catch(() => new Response(null, { status: 204 }));
-  });
+  const { mySite } = await services();
+  const result = await mySite.change(
+    claim,
+    async (site) => {
+      if (!(await site.change(change))) return unconfirmedRefusal(site);
+      // The change is saved, so a later failure must not be reported as an error.
+      return siteResponse(site).catch(() => new Response(null, { status: 204 }));
+    },
+    request.signal,
+  );
   return isRefusal(result) ? errorResponse(result, claim) : result;
 }

@@ -10,8 +10,11 @@ export const mySite = {
     domain: { label: "Your domain", hint: "Such as shop.example. A page's address works too." },
     submit: "Continue",
     remembered: "This browser remembers",
+    notHeld:
+      "This browser holds no secret for {host}. Continue to prove that it is yours, or enter its secret below.",
     resumeTitle: "I have a secret from another browser",
     secret: "Your secret",
+    replace: "Replace the secret that this browser holds for that site",
     resume: "Open my site",
   },
   prove: {
@@ -27,6 +30,7 @@ export const mySite = {
     address: "Address",
     text: "Line",
     check: "Check now",
+    showRecord: "Show the TXT record",
     dnsFound: "The DNS record",
     fileFound: "The file",
   },
@@ -38,9 +42,11 @@ export const mySite = {
     "at-domain": "The value is right, but the record is at {domain}. Move it to {name}.",
     "name-doubled":
       "The value is right, but the record is at {name}.{domain}. Leave the domain off the name that you enter.",
+    "wrong-name": "The value is right, but the record is at {found}. Its name must be exactly {name}.",
     "other-secret": "We found a proof for this bot, made for another secret. Add the one on this page.",
     "other-bot": "We found a proof for another bot. Add the one on this page beside it.",
-    altered: "We found a proof that is cut short or has other text around it. Copy it again, exactly.",
+    altered:
+      "We found a proof that is cut short or has other text around it, such as quotation marks. Copy it again, exactly.",
     "other-text": "We found some text, but no proof in it.",
     empty: "The file is empty.",
     html: "We found a web page, not a text file. Your site may answer every address with a page.",
@@ -52,7 +58,13 @@ export const mySite = {
     "public-suffix":
       "That is an ending that many owners share, like co.uk or github.io. Write your own whole domain, like shop.example.",
     "bad-secret": "That is not a secret from this page. It begins with “secret-” and ends with your domain.",
-    "bad-seconds": "Nothing was changed. Give a number of seconds, from 0 to {most}.",
+    "bad-seconds":
+      "Nothing was changed. Give a number of seconds, from {least} to {most}, or 0 for no delay.",
+    "other-secret":
+      "This browser holds a different secret for that site, and has kept it. Check what you entered. If it is right, enter it again and choose to replace the other.",
+    "too-many-sites":
+      "This browser holds {sites} sites, which is the most. Open one, and have it forgotten first.",
+    unconfirmed: "That needs your proof, which we could not check just now.",
     "stale-form": "Nothing was changed, because that page was out of date. Check the domain, and try again.",
     "not-proved": "We did not find your proof.",
     "not-checked":
@@ -63,6 +75,14 @@ export const mySite = {
   unchanged: "Nothing was changed.",
   saved: "Saved. Our crawlers obey within two seconds.",
   dropped: "The copy is dropped. The bot reads your robots.txt afresh before its next request.",
+  notLifted:
+    "Your proof now covers {host} alone, and that setting reaches further. To lift it, publish the TXT record at {name} again.",
+  unconfirmed: {
+    headline: "We cannot check your proof just now.",
+    mayRestrict:
+      "For {duration} after we last found it, you can still exclude your site or lengthen its delay. You cannot lift or shorten anything until we find it again.",
+    noRecord: "Your record is hidden, because we last found the proof more than {duration} ago.",
+  },
   reach: { domain: "{host} and its subdomains", host: "{host} alone" },
   provedBy: {
     domain: "You proved this with a DNS record.",
@@ -73,6 +93,12 @@ export const mySite = {
     open: "The bot may crawl your site, as far as your robots.txt allows.",
     slowed: "The bot leaves at least {duration} between requests.",
     excluded: "Your site is excluded. The bot sends it nothing.",
+    excludedHost: "{host} is excluded. The bot sends nothing to that name.",
+    holdsFor: "This holds for {reach}.",
+    otherName:
+      "This proof does not cover {host}, so nothing that you set here holds there. If your site also answers at that name, prove it too.",
+    proveOther: "Go to {host}",
+    noCrawler: "None of our crawlers has checked in yet. Each reads these settings before its first request.",
     exclusion: "Excluded: {reach}.",
     delay: "{duration} between requests: {reach}.",
     since: "Since {time}.",
@@ -93,6 +119,8 @@ export const mySite = {
     title: "What the bot fetched",
     none: "Our record of the last {days} days holds no request to your site.",
     summary: "Requests in the last {days} days: {requests}, with {bytes} in all. Days are in UTC.",
+    bytesNote:
+      "We count each body as your server sent it, compressed or not, as far as we read it. Your log may add headers.",
     requestsChart: "Requests by day",
     bytesChart: "Data by day",
     peak: "at most {value}",
@@ -106,7 +134,7 @@ export const mySite = {
     earlier: "Earlier requests",
     time: "Time",
     request: "Request",
-    noAnswer: "No answer",
+    noAnswer: "No answer on record",
     signed: "Signature only",
     signedNote:
       "“Signature only” means that we signed a request for another program of ours to send. We do not know whether it was sent, or how you answered.",
@@ -119,13 +147,40 @@ export const mySite = {
       hint: "Ordinary lines will do, with no signature. We compare them with our record, and do not store them.",
     },
     submit: "Look them up",
+    waiting: {
+      title: "I have log lines to look up",
+      hint: "We look them up once your site is proved, and do not store them.",
+    },
     "too-large": "Paste at most {most} lines and {kibibytes} KiB at a time.",
     unreadable: "We found no request in that. Paste whole lines of an access log.",
     summary: "In our record: {found} of {count}.",
     linesTitle: "Line by line",
     line: "Line {line}",
-    present: "In our record",
+    present: "Agrees with our record",
     missing: "Not in our record",
+    unsure: "We cannot tell",
+    size: "The body had {bytes} bytes.",
+    sizeUnknown: "The size was not compared, because the line or our record lacks the whole body's.",
+    doubts: {
+      signed: "We do not know whether it was sent, or how you answered.",
+      "no-answer": "The line has status {status}, and we have no answer to compare it with.",
+      status:
+        "The line has status {status}. Only a cache or a proxy in front of your server would explain that.",
+      size: "The line has {bytes} bytes. A proxy that compresses or changes pages would explain that, and so would very large headers.",
+      time: "The line's time is {seconds} seconds from ours. Only a wrong clock or a late log entry would explain that.",
+      "no-end":
+        "The line's time is {seconds} seconds later, and our record does not say when the request ended.",
+      address:
+        "The line's address, {address}, is not one of the bot's. That is to be expected only if your log shows your proxy's address, or hides part of it.",
+    },
+    method: {
+      title: "What we compare",
+      queries: "Queries are not compared, because we do not record them.",
+      time: "A line agrees when a request of ours has its method, host, path and status, and was under way within {seconds} seconds of its time. What the line lacks is not compared. One request accounts for one line.",
+      size: "The line's size may exceed ours by {bytes} bytes and {percent}%, for headers and framing.",
+      address: "The line's address must be one of those that the bot publishes.",
+      noAddress: "Addresses are not compared, because the bot publishes none.",
+    },
     matches: {
       sent: "We requested {url} at {time}. Status: {status}.",
       signed: "We gave out a signature for {url} at {time}, for another program of ours to send.",
@@ -135,7 +190,12 @@ export const mySite = {
       "other-name": "Its User-Agent does not name {token}.",
       "other-host": "It is for a host that your proof does not cover.",
       "too-old": "It is older than the {days} days that we keep.",
-      "matched-elsewhere": "We made such a request, but another line that you pasted accounts for it.",
+      "matched-elsewhere": "Another line that you pasted agrees with that request, and this one does not.",
+      contested: "More than one line that you pasted agrees with that request, and only one can be ours.",
+      "other-status": "The line has status {status}, so it is for another request.",
+      "before-record": "It is from before our record begins.",
+      "too-many":
+        "We made too many requests for that path to compare them all. Paste fewer lines, from a shorter time.",
       "no-zone": "Its time has no zone, so we took it as UTC. A local time would not match.",
       absent: "We have no such request near that time.",
     },
@@ -165,6 +225,9 @@ export const mySite = {
     text: "This browser remembers your secret. To come back from another, keep the secret somewhere safe, and enter it on this page. Never publish it. If you lose it, prove the site again. To shut out whoever has it, remove the proof.",
     label: "Your secret",
     another: "Another domain",
+    forgetWarning:
+      "This browser will lose the secret for {host}, and any lines that you pasted. What you have set stays. Without a copy of the secret, you will have to publish a new proof to come back.",
+    forgetNow: "Yes, forget {host}",
     forget: "Forget this one in this browser",
   },
 } as const;

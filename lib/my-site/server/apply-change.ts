@@ -1,18 +1,36 @@
 import { formatExclusionEntry } from "../../exclusions/entries.ts";
 import type { HostScope } from "../../exclusions/scope.ts";
-import { type RuleChange, containsScope, ownScopes } from "../effective-rules.ts";
+import type { Access } from "../access.ts";
+import { type RuleChange, containsScope, onlyRestricts, ownScopes } from "../effective-rules.ts";
 import type { Database } from "../../database/database.ts";
 import { readRelatedRules } from "./queries.ts";
-import { addExclusion, removeExclusion, setDelay } from "../../exclusions/storage/database.ts";
+import {
+  addExclusion,
+  bumpRulesRevision,
+  removeExclusion,
+  setDelay,
+} from "../../exclusions/storage/database.ts";
 
-/** Applies the change atomically, and returns a description of each action for the site's log. */
-export function applyRuleChange(database: Database, owned: HostScope, change: RuleChange): Promise<string[]> {
-  return database.write((session) => {
+/**
+ * Applies the change atomically, and returns a description of each action for the site's log. Returns undefined, and
+ * changes nothing, if the change needs a proof that has just been confirmed.
+ */
+export function applyRuleChange(
+  database: Database,
+  { owned, unconfirmed }: Access,
+  change: RuleChange,
+): Promise<string[] | undefined> {
+  return database.write(async (session) => {
     const transaction: Database = {
       ...database,
       read: (work) => work(session),
       write: (work) => work(session),
     };
+    if (unconfirmed) {
+      // Its lock keeps a longer delay from being set between this check and the change.
+      await bumpRulesRevision(session.db);
+      if (!onlyRestricts(owned, change, await readRelatedRules(transaction, owned.host))) return undefined;
+    }
     return applyInTransaction(transaction, owned, change);
   });
 }

@@ -1,6 +1,7 @@
 // Database queries for a site's proofs, rules and copies of robots.txt.
 import { DAY } from "../../base/time.ts";
 import { ownerScopeCovers, type HostScope } from "../../exclusions/scope.ts";
+import { ROBOTS_CACHE_SECONDS } from "../../protocol/constants.ts";
 import type { ProofStore } from "../access.ts";
 import type { HostRule } from "../effective-rules.ts";
 import type { Database } from "../../database/database.ts";
@@ -67,18 +68,22 @@ export interface OwnedRobotsCopies {
   total: number;
 }
 
+/** Only the copies that a crawler would still use. */
 export function readRobotsCopies(
   database: Database,
   owned: HostScope,
+  token: string,
   limit: number,
 ): Promise<OwnedRobotsCopies> {
   const { from, to } = hostKeyRange(owned.host);
-  return database.read(async ({ db }) => {
+  return database.read(async ({ db, sql, engine }) => {
     const rows = await db
       .selectFrom("botseal_robots")
       .select(["origin", "host_key"])
       .where("host_key", ">=", from)
       .where("host_key", "<", to)
+      .where("token", "=", token)
+      .where("time", ">", sql<number>`${engine.now} - ${sql.lit(ROBOTS_CACHE_SECONDS * 1000)}`)
       .orderBy("time", "desc")
       .execute();
     const origins = rows

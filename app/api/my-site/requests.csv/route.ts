@@ -1,26 +1,38 @@
-import { isRefusal, type OwnedSite, type MySiteRefusal } from "#lib/my-site/server/service";
+import type { OwnedSite } from "#lib/my-site/server/owned-site";
+import { isRefusal, type MySiteRefusal } from "#lib/my-site/server/service";
 import { safeCsv } from "#lib/tools/csv";
-import { readSavedClaims } from "../../../[language]/my-site/cookie.ts";
-import { pageContext, pagePath } from "../../../_site/pages.ts";
+import { readHeldClaims } from "../../../[language]/my-site/cookie.ts";
+import { outcomeCookie } from "../../../[language]/my-site/outcome.ts";
 import { services } from "../../../_site/services.ts";
-import { bearerClaim, PRIVATE_HEADERS, errorResponse } from "../responses.ts";
+import { bearerClaim, PRIVATE_HEADERS, errorResponse, unconfirmedRefusal } from "../responses.ts";
 
-const NO_CLAIM: MySiteRefusal = { code: "not-proved" };
 const columns = ["time", "kind", "method", "url", "status", "bytes"];
 
 export async function GET(request: Request): Promise<Response> {
-  const isBrowser = !request.headers.has("authorization") && request.headers.has("cookie");
-  const claim = isBrowser ? (await readSavedClaims()).current : await bearerClaim(request);
-  const result = claim ? await (await services()).mySite.read(claim, csvResponse) : NO_CLAIM;
-  if (!isRefusal(result)) return result;
-  if (!isBrowser) return errorResponse(result, claim);
-  const { identity, language } = await pageContext();
-  const location = `${pagePath(identity, language, "my-site")}?check=1`;
-  return new Response(null, { status: 303, headers: { ...PRIVATE_HEADERS, location } });
+  const site = new URL(request.url).searchParams.get("site");
+  if (!request.headers.has("authorization") && (site !== null || request.headers.has("cookie")))
+    return downloadInBrowser(request, site);
+  const claim = await bearerClaim(request);
+  if (!claim) return errorResponse({ code: "not-proved" });
+  const result = await (await services()).mySite.read(claim, csvResponse, request.signal);
+  return isRefusal(result) ? errorResponse(result, claim) : result;
 }
 
-async function csvResponse(site: OwnedSite): Promise<Response> {
-  const pages = site.requests();
+/** If the record cannot be had, the browser goes to the page that says why. */
+async function downloadInBrowser({ headers, signal }: Request, site: string | null): Promise<Response> {
+  const { bot, mySite } = await services();
+  const held = await readHeldClaims(headers);
+  const claim = site === null && held.length === 1 ? held[0] : held.find((each) => each.site === site);
+  const result = claim && (await mySite.read(claim, csvResponse, signal));
+  if (result && !isRefusal(result)) return result;
+  const location = `${bot.identity.site.basePath}/my-site${claim ? `/${claim.site}` : ""}`;
+  const check = claim && { "set-cookie": outcomeCookie(bot.identity, claim.site, { code: "check" }) };
+  return new Response(null, { status: 303, headers: { ...PRIVATE_HEADERS, ...check, location } });
+}
+
+async function csvResponse(site: OwnedSite): Promise<Response | MySiteRefusal> {
+  if (!site.record) return unconfirmedRefusal(site);
+  const pages = site.record.requests();
   // A failure partway breaks the connection, so that a partial file cannot be mistaken for a complete one.
   const text = new ReadableStream<string>({
     start: (controller) => controller.enqueue(safeCsv([], { columns, header: true })),

@@ -1,10 +1,14 @@
-import { DATABASE_ID_HEADER } from "#lib/my-site/status";
+import { DATABASE_ID_HEADER, DATABASE_UNUSED_HEADER } from "#lib/my-site/status";
 import { services } from "../../../_site/services.ts";
 import { PRIVATE_HEADERS } from "../responses.ts";
 
 /** Separate from /api/health, which must not wait for a database that is down. */
 export async function GET(): Promise<Response> {
-  const { status, databaseId } = await (await services()).mySite.readiness();
-  const headers = { ...PRIVATE_HEADERS, ...(databaseId && { [DATABASE_ID_HEADER]: databaseId }) };
+  const { status, databaseId, isUnused } = await (await services()).mySite.readiness();
+  const headers = {
+    ...PRIVATE_HEADERS,
+    ...(databaseId && { [DATABASE_ID_HEADER]: databaseId }),
+    ...(isUnused && { [DATABASE_UNUSED_HEADER]: "true" }),
+  };
   return Response.json({ status }, { headers });
 }
