@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { directoryFilePath } from "../adapters/node/bot/directory-file.ts";
 import { createKeySource, readOwnKeys } from "../adapters/node/bot/key-file.ts";
 import { createKeyManager } from "../adapters/node/bot/key-manager.ts";
 import type { KeyChange } from "../adapters/node/bot/key-manager-types.ts";
@@ -10,7 +12,6 @@ import { BotsealError } from "../base/errors.ts";
 import { isoTime, unixSeconds } from "../base/time.ts";
 import { daysSchema } from "../bot/directory/file.ts";
 import { KEY_BYTES_PATTERN } from "../bot/keys/format.ts";
-import { keyStatuses } from "../bot/keys/state.ts";
 import { PUBLISHED_SIGNATURE_DAYS } from "../protocol/constants.ts";
 import {
   atOption,
@@ -162,13 +163,14 @@ async function revokeKey(id: string, options: CommonOptions): Promise<void> {
 }
 
 async function list(options: CommonOptions): Promise<void> {
-  const now = unixSeconds(clockOf(options));
-  const keys = await readOwnKeys();
-  const statuses =
-    keys.length > 0 ? keyStatuses(keys, now) : await (await loadSiteBot({ clock: clockOf(options) })).keys();
+  const clock = clockOf(options);
+  const [keys, now] = [await readOwnKeys(), unixSeconds(clock)];
+  const fromFile = keys.length === 0 && existsSync(directoryFilePath());
+  const statuses = await (fromFile
+    ? (await loadSiteBot({ clock })).keys()
+    : createKeyManager().list({ at: now }));
   print(options, statuses.map(keyToJson), keyTable(statuses));
-  if (keys.length === 0)
-    printMessage("There is no key file here. These are the keys that directory.json lists.");
+  if (fromFile) printMessage("There is no key file here. These are the keys that directory.json lists.");
   for (const warning of await directoryFileWarnings(undefined, keys, now)) printMessage(warning);
 }
 

@@ -1,5 +1,5 @@
 // @module-tag build
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, hash } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -36,6 +36,19 @@ const pemOf = (type, options) =>
     privateKeyEncoding: { type: "pkcs8", format: "pem" },
     publicKeyEncoding: { type: "spki", format: "pem" },
   });
+
+/** It takes thousands of tries, so none of them waits for the thread pool. */
+function pairWhoseIdStartsWith(prefix) {
+  for (;;) {
+    const { publicKey, privateKey } = generateKeyPairSync("ed25519", {
+      privateKeyEncoding: { type: "pkcs8", format: "der" },
+      publicKeyEncoding: { type: "spki", format: "der" },
+    });
+    const [x, d] = [publicKey, privateKey].map((der) => der.subarray(-32).toString("base64url"));
+    const id = hash("sha256", JSON.stringify({ crv: "Ed25519", kty: "OKP", x }), "base64url");
+    if (id.startsWith(prefix)) return { id, x, d };
+  }
+}
 
 describe("create", () => {
   it("makes a private, versioned file that git ignores, and never overwrites it", async () => {
@@ -141,9 +154,7 @@ describe("revoke", () => {
   });
 
   it.each(["-h", "-V", "--"])("takes an id that begins with %s", async (prefix) => {
-    let pair;
-    do pair = await generateKeyPair();
-    while (!pair.id.startsWith(prefix));
+    const pair = pairWhoseIdStartsWith(prefix);
     const { keys } = await operator();
     await keys("import -", { input: asJwk(pair) });
     expect((await keys(`revoke ${pair.id} --json`)).json()).toMatchObject({ id: pair.id, state: "revoked" });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
@@ -124,6 +124,19 @@ describe("a site with no private key", () => {
     rmSync(bot.keyFile);
     await noticed();
     await expect(site.directory()).rejects.toMatchObject({ code: "key-file-missing" });
+  });
+
+  // Operators have committed such files, so this one never changes.
+  it("serves a file of format 1, before and after its rotation", async () => {
+    const bot = await published();
+    copyFileSync(new URL("version-1.json", import.meta.url), bot.path);
+    const [, old, next] = JSON.parse(bot.text()).keys;
+    const site = await bot.site();
+    bot.clock.now = Date.parse(next.createdAt) / 1000;
+    expect((await site.keys()).map(({ state }) => state)).toEqual(["revoked", "active", "pending"]);
+    expect(kids(await site.directory())).toEqual([old.id, next.id]);
+    bot.clock.now += 3 * DAY;
+    expect(kids(await site.directory())).toEqual([next.id]);
   });
 
   it("takes the file as Windows saves it", async () => {

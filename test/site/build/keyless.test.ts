@@ -158,7 +158,7 @@ it("goes through a revocation, which its inspector knows of", async () => {
   await deploy();
   expect(await doctor()).toEqual([0]);
   expect(await newVerifier().verify(new Request(PAGE, { headers: leaked }))).toMatchObject({
-    reason: "unknown-key",
+    reason: "key-not-found",
   });
   expect(JSON.stringify(await inspect(leaked))).toContain("revoked");
   await crawlFor(4);

@@ -119,8 +119,6 @@ export async function loadCrawler(options: BotOptions = {}): Promise<ClosableBot
   return crawler;
 }
 
-export { loadSiteBot } from "./site-bot.ts";
-
 async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionSources: ExclusionSources }> {
   checkBotOptions(options);
   const { config, clock = systemClock } = options;

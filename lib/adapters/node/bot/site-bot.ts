@@ -35,8 +35,6 @@ export interface SiteBotOptions {
   config?: string | object | undefined;
   /** The path of directory.json. By default it is beside the bot file. */
   directoryFile?: string | undefined;
-  /** The choice that the site made at its start, for a part of it that loads the bot later. */
-  source?: DirectorySource | undefined;
   clock?: Clock | undefined;
 }
 
@@ -47,9 +45,9 @@ export interface SiteBotOptions {
 export async function loadSiteBot(options: SiteBotOptions = {}): Promise<SiteBot> {
   const { config, directoryFile = directoryFilePath(config), clock = systemClock } = options;
   const identity = await loadIdentity(config);
-  const source = options.source ?? (await chooseSource(directoryFile));
+  const source = await chooseSource(directoryFile);
   const bot = (source === "keys" ? botFromKeys : botFromFile)(identity, directoryFile, clock);
-  if (!options.source) await bot.keys();
+  await bot.keys();
   return bot;
 }
 
