@@ -1,7 +1,4 @@
-import type { Dispatcher } from "undici";
-import { BotsealError } from "../../base/errors.ts";
 import {
-  type BodyMeter,
   createFetchDocument,
   type FetchDocument,
   type FetchGuard,
@@ -10,7 +7,6 @@ import {
 import { type Pins, withPins } from "../../protocol/http/pins.ts";
 import type { Connections, Parsing } from "./connections.ts";
 import { type ChooseProxy, DIRECT } from "./egress.ts";
-import type { RawResponseHandler } from "./raw-http.ts";
 import { type AddressOptions, createGuardedResolve } from "./resolve.ts";
 
 export interface NetworkOptions extends FetchGuard {
@@ -27,8 +23,7 @@ export interface Network {
   connections: () => Promise<Connections>;
 }
 
-// On a 421, `fetch` resends the request, without pacing and with a used nonce. It turns a 407 into an error.
-const STATUSES_HIDDEN_FROM_FETCH = [407, 421];
+let fetchModule: Promise<typeof import("./fetch-with-connections.ts")> | undefined;
 
 /**
  * Every untrusted URL is fetched through this. It uses no proxy, whatever the environment says. `closeSignal` aborts
@@ -66,46 +61,10 @@ export function createGuardedNetwork(
 
   return {
     connections,
-    transport: async (url, init, meter) => fetchWithConnections(await connections(), url, init, meter),
+    async transport(url, init, meter) {
+      // An import resolves its path again on every call.
+      const { fetchWithConnections } = await (fetchModule ??= import("./fetch-with-connections.ts"));
+      return fetchWithConnections(await connections(), url, init, meter);
+    },
   };
-}
-
-async function fetchWithConnections(
-  connections: Connections,
-  url: URL,
-  init: RequestInit,
-  meter: BodyMeter | undefined,
-): Promise<Response> {
-  const { fetch } = await import("undici");
-  let hiddenStatus: number | undefined;
-
-  function dispatch(
-    { method, headers, body }: Dispatcher.DispatchOptions,
-    handler: RawResponseHandler,
-  ): void {
-    const request = { method, headers: Object.entries(headers as Record<string, string>).flat(), body };
-    connections.dispatch(url, request, {
-      ...handler,
-      onHeaders(status, ...rest) {
-        if (STATUSES_HIDDEN_FROM_FETCH.includes(status)) hiddenStatus = status;
-        return handler.onHeaders.call(this, hiddenStatus ? 400 : status, ...rest);
-      },
-      onData(chunk) {
-        meter?.progress(chunk.length);
-        return handler.onData.call(this, chunk);
-      },
-      onComplete(trailers) {
-        meter?.onComplete();
-        handler.onComplete.call(this, trailers);
-      },
-    });
-  }
-
-  try {
-    const options = { ...init, redirect: "manual", dispatcher: { dispatch } };
-    const response = (await fetch(url, options as Parameters<typeof fetch>[1])) as unknown as Response;
-    return hiddenStatus ? Object.defineProperty(response, "status", { value: hiddenStatus }) : response;
-  } catch (error) {
-    throw error instanceof Error && error.cause instanceof BotsealError ? error.cause : error;
-  }
 }
