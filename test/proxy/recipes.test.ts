@@ -137,7 +137,7 @@ it("leads Node's fetch to the proxy from a preload, a thread and a child, and ke
   const result = await runBehindProxy([process.execPath, "main.cjs", "main"], {
     NODE_OPTIONS: "-r ./own.cjs",
   });
-  expect([result.status, result.stderr]).toEqual([0, ""]);
+  expect([result.status, result.stderr]).toEqual([0, expect.stringMatching(/^botseal: 3 requests .*\n$/)]);
   expect(plain.paths().sort()).toEqual(["/child", "/preload", "/robots.txt"]);
   expect(secure.paths()).toEqual(["/robots.txt", "/thread"]);
   expect(await requestProblemsAt([plain, secure], bot)).toEqual([]);

@@ -62,6 +62,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     outgoing: OutboundRequest,
     waitForLease: () => Promise<Lease>,
     robots?: Robots,
+    ownTimeouts: Timeouts = timeouts,
   ): Promise<RequestPermit> {
     const { url, method, readBody, callerId, signal, waitSignal = signal, override } = outgoing;
     const lease = await waitForLease();
@@ -83,7 +84,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       await refuseIfExcluded(url, dependencies);
       signal?.throwIfAborted();
       if (!lease.isPaused()) {
-        const limits = startTimeLimits(timeouts, signal, dependencies.setBackgroundTimeout);
+        const limits = startTimeLimits(ownTimeouts, signal, dependencies.setBackgroundTimeout);
         const request = { headers, ...trackRequest(lease, record, limits, clock) };
         return withContentSignal(request, { url, method, override }, robots);
       }
@@ -95,17 +96,21 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
     // Another request got a 429 or a 503 in the meantime, so this one waits again.
     record.delete();
     lease.release();
-    return issuePermit(outgoing, waitForLease, robots);
+    return issuePermit(outgoing, waitForLease, robots, ownTimeouts);
   }
 
   const fetchRobotsDocument: FetchRobotsDocument = async (url, limits, redirectedFrom) => {
     await checkDestination(url);
     const { origin } = redirectedFrom[0] ?? url;
+    const waitForLease = (): Promise<Lease> =>
+      robotsWaits.waitForTurn(origin, (terms) => pacer(url, { redirectedFrom }, terms));
+    const maxRequestSeconds = Math.min(limits.timeoutMs / 1000, timeouts.maxRequestSeconds);
     // Several callers share this fetch, so it does not take any caller's abort signal.
-    const permit = await issuePermit({ url, method: "GET" }, () =>
-      robotsWaits.waitForTurn(origin, (terms) => pacer(url, { redirectedFrom }, terms)),
-    );
-    const signal = AbortSignal.any([permit.signal, AbortSignal.timeout(limits.timeoutMs)]);
+    const permit = await issuePermit({ url, method: "GET" }, waitForLease, undefined, {
+      ...timeouts,
+      maxRequestSeconds,
+    });
+    const { signal } = permit;
     try {
       const response = await transport(url, { headers: permit.headers, signal }, permit);
       permit.onResponse(response.status, Object.fromEntries(response.headers));
