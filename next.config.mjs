@@ -44,18 +44,14 @@ const config = {
     // These caches can keep a copy of the environment, which may hold BOTSEAL_KEYS.
     turbopackFileSystemCacheForBuild: false,
     turbopackFileSystemCacheForDev: false,
-    // The proxy holds this much of a body. It must be more than a tool takes, so that a tool sees when to refuse.
-    proxyClientMaxBodySize: "3mb",
-    // Without JavaScript, a form posts its last report back along with its fields.
-    serverActions: { bodySizeLimit: "4mb" },
   },
   // The proxy skips these, so their base path comes off here. Their routes check the whole path.
   rewrites: async () => [
-    ...["verify", "guide/signatures", "guide/crawlers"].map((page) => ({
+    ...["verify", "guide/signatures", "guide/crawlers", "inspect", "robots", "doctor"].map((page) => ({
       source: `/:prefix+/:language/${page}`,
       destination: `/:language/${page}`,
     })),
-    { source: "/:prefix+/api/inspect", destination: "/api/inspect" },
+    { source: "/:prefix+/:language((?!api/)[^/]+)/my-site/:site*", destination: "/:language/my-site/:site*" },
   ],
   headers: async () => [
     headerRule("/:path*", COMMON_HEADERS),

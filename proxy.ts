@@ -3,17 +3,14 @@ import { LANGUAGE_HEADER } from "./app/_site/language.ts";
 import { contentSecurityPolicy } from "./app/_site/policy.ts";
 import { REDIRECT_HEADERS, routeRequest } from "./app/_site/routing.ts";
 import { services } from "./app/_site/services.ts";
-import { waitForRenderSlot } from "./app/_site/render-queue.ts";
+import { waitForTurn } from "./app/_site/turns.ts";
 
-// On the key directory and the text pages, a proxy would cost a third of the throughput. It would also buffer the
-// API's request bodies.
+// On the key directory and the pages, a proxy would cost a third of the throughput. It would also buffer the tools'
+// request bodies. The matcher must be one literal.
 export const config = {
   matcher:
-    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|(?:[^%]+/)?api/inspect$|[^%]+/(?:verify|guide/signatures|guide/crawlers)$).*)",
+    "/((?!\\.well-known/http-message-signatures-directory$|_next/static/|[^%]+/(?:verify|guide/signatures|guide/crawlers|inspect|robots|doctor)$|(?!(?:.+/)?api/my-site)[^%]+/my-site(?:/[^/%]+)?$).*)",
 };
-
-/** A tool's page is rendered on another thread, and brings its own policy. */
-const TOOL_PATH = /^\/(?!api\/)[^/]+\/(?:inspect|robots|doctor|my-site(?:\/[^/]+)?)$/;
 
 /** Sends each request to its page, with its language, and a Content-Security-Policy with a fresh nonce. */
 export async function proxy(request: NextRequest): Promise<NextResponse> {
@@ -24,27 +21,14 @@ export async function proxy(request: NextRequest): Promise<NextResponse> {
   if (routing.action === "redirect")
     return NextResponse.redirect(new URL(routing.location, url), { headers: REDIRECT_HEADERS });
 
-  const target = new URL(routing.path + url.search, url);
-  const pass = (init = {}): NextResponse =>
-    routing.path === url.pathname ? NextResponse.next(init) : NextResponse.rewrite(target, init);
-  if (TOOL_PATH.test(routing.path)) return pass();
-
-  await waitForRenderSlot();
+  await waitForTurn();
   const policy = noncePolicy(crypto.randomUUID());
   const headers = new Headers(request.headers);
   headers.set(LANGUAGE_HEADER, routing.language);
   headers.set("content-security-policy", policy);
-  restoreFormHost(headers);
-  return pass({ request: { headers }, headers: { "content-security-policy": policy } });
-}
-
-/**
- * Next.js refuses a form whose Origin is not the host that it sees, and a reverse proxy such as nginx replaces Host by default.
- * Sec-Fetch-Site, which no page can set, shows that the form was our own.
- */
-function restoreFormHost(headers: Headers): void {
-  const origin = URL.parse(headers.get("origin") ?? "");
-  if (origin && headers.get("sec-fetch-site") === "same-origin") headers.set("x-forwarded-host", origin.host);
+  const init = { request: { headers }, headers: { "content-security-policy": policy } };
+  if (routing.path === url.pathname) return NextResponse.next(init);
+  return NextResponse.rewrite(new URL(routing.path + url.search, url), init);
 }
 
 function noncePolicy(nonce: string): string {

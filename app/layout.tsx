@@ -7,9 +7,6 @@ import { pageContext } from "./_site/pages.ts";
 import "./_styles/base.css";
 import "./_styles/frame.css";
 import "./_styles/article.css";
-import "./_styles/code.css";
-import "./_styles/form.css";
-import "./_styles/report.css";
 
 // A prerendered page would keep the bot file's values from the time of the build.
 export const dynamic = "force-dynamic";

@@ -6,17 +6,19 @@ import { memoizeAsync } from "../_site/memoize-async.ts";
 import { contextFor, type PageProps } from "../_site/pages.ts";
 import { type Page, REDIRECT_HEADERS, routeRequest } from "../_site/routing.ts";
 import { services } from "../_site/services.ts";
+import { waitForTurn } from "../_site/turns.ts";
 import { type RenderedPage, renderTextPage } from "./render.tsx";
 
 type Responder = () => Response;
 
 /** Makes a text page's route handler. proxy.ts skips these paths, so the handler does its own routing. */
 export function serveTextPage(
-  page: Page,
+  page: Page | undefined,
   Content: FunctionComponent<PageProps>,
 ): (request: Request) => Promise<Response> {
   const responders = new Map<string, () => Promise<Responder>>();
   return async (request) => {
+    await waitForTurn();
     const routing = routeRequest(request, (await services()).bot.identity.site);
     if (routing.action === "redirect")
       return new Response(null, {
@@ -25,7 +27,7 @@ export function serveTextPage(
       });
 
     const context = await contextFor(routing.language);
-    const exists = routing.path === `/${context.language}/${page}`;
+    const exists = page !== undefined && routing.path === `/${context.language}/${page}`;
     const key = `${context.language} ${exists} ${context.offersMySite}`;
     if (!responders.has(key)) {
       const create = async (): Promise<Responder> =>
@@ -37,6 +39,9 @@ export function serveTextPage(
     return (await responders.get(key)!())();
   };
 }
+
+/** For another route that proxy.ts skips, when the path turns out not to be its own. */
+export const redirectOrNotFound = serveTextPage(undefined, NotFoundMessage);
 
 function createResponder({ html, policy }: RenderedPage, status: number, cacheControl: string): Responder {
   const body = Buffer.from(html);

@@ -6,6 +6,8 @@ import { MAX_PASTE_BYTES } from "#lib/tools/capture/paste";
 import { getWords } from "../_site/content.ts";
 import { routeRequest } from "../_site/routing.ts";
 import { type Services, services } from "../_site/services.ts";
+import { waitForTurn } from "../_site/turns.ts";
+import { redirectOrNotFound } from "../_text-pages/serve.ts";
 import { type Call, connect, fromPlainResponse } from "./calls.ts";
 import { logFailure } from "./form.ts";
 import { busyApiResponse, RETRY_HEADERS } from "./visit.ts";
@@ -29,31 +31,40 @@ interface ToolThread {
 const THREAD = Symbol.for("botseal.tool-thread");
 const globalStore = globalThis as { [THREAD]?: ToolThread | undefined };
 
-/** Makes a tool's route handler, for GET and POST. */
+/** Makes a tool's route handler, for GET and POST. proxy.ts skips these paths, so it does its own routing. */
 export function serveTool(tool: Job["tool"]): (request: Request) => Promise<Response> {
   const isApi = tool === "api/inspect";
   return async (request) => {
     const { bot } = await services();
     const routing = routeRequest(request, bot.identity.site);
-    // proxy.ts skips the API, so a path outside the base path can get this far.
-    if (routing.action !== "serve" || !routing.path.includes(`/${tool}`))
-      return new Response(null, { status: 404 });
+    if (routing.action !== "serve") return redirectOrNotFound(request);
     const language = isApi ? "en" : routing.language;
-    const rest = routing.path.slice(routing.path.indexOf(`/${tool}`) + `/${tool}`.length);
+    const toolPath = isApi ? `/${tool}` : `/${language}/${tool}`;
+    if (!routing.path.startsWith(toolPath)) return redirectOrNotFound(request);
 
+    await waitForTurn();
     const { method, url, headers, signal } = request;
-    const maxBytes = isApi ? MAX_PASTE_BYTES : MAX_FORM_BYTES;
-    const body = method === "POST" ? await readAtMost(request.body, maxBytes) : undefined;
+    const body =
+      method === "POST" ? await readBody(request, isApi ? MAX_PASTE_BYTES : MAX_FORM_BYTES) : undefined;
+    const rest = routing.path.slice(toolPath.length);
     const job = { tool, language, url, rest, headers: [...headers], body };
     const response = await runJob(bot, job, signal).catch(
       (error) => void (signal.aborted || logFailure(error)),
     );
+    await waitForTurn();
     if (response) return response;
 
     const { busy, goBack } = getWords(language).forms;
     if (isApi) return busyApiResponse(busy);
     return new Response(`${busy}\n${goBack}`, { status: 503, headers: RETRY_HEADERS });
   };
+}
+
+async function readBody({ body }: Request, maxBytes: number): Promise<Job["body"]> {
+  const read = await readAtMost(body?.values({ preventCancel: true }) ?? null, maxBytes);
+  // A browser reads no answer until it has sent everything, so the rest is taken and thrown away.
+  if (read.truncated) body!.pipeTo(new WritableStream()).catch(() => {});
+  return read;
 }
 
 /** Returns undefined if too many requests are waiting. */

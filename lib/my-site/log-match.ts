@@ -40,7 +40,7 @@ export async function matchLog(
   text: string,
   context: LogMatchContext,
 ): Promise<LogMatch | "too-large" | "unreadable"> {
-  if (text.length > MAX_PASTE_BYTES) return "too-large";
+  if (new TextEncoder().encode(text).length > MAX_PASTE_BYTES) return "too-large";
   const { lines, skipped } = await readLines(text);
   if (lines.length === 0) return "unreadable";
   if (lines.length > MAX_PASTE_REQUESTS) return "too-large";

@@ -82,6 +82,8 @@ describe("the standalone build, behind nginx with TLS", () => {
       body: new URLSearchParams("example=1"),
     });
     expect(await response.text(), instances[0].stderr).toContain("This is an example");
+    // That thread opens the database for itself.
+    expect(await (await fetch(`${origin}/en/my-site`)).text()).toContain('name="domain"');
   });
 
   it("serves the same directory from both instances, which are healthy", async () => {

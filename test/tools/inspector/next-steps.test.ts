@@ -11,7 +11,11 @@ function linkFor(step, { claimed = null, userAgent = "", claimedAgent = null, ti
     request: { fields: toFields({ "user-agent": userAgent }) },
     verdict: { claimedAgent },
   };
-  return nextStepLink(step, { identification: { claimed }, inspection, captured: { time } }, { identity, words: WORDS.en, paste: { lines: "A line" } });
+  return nextStepLink(
+    step,
+    { identification: { claimed }, inspection, captured: { time } },
+    { identity, words: WORDS.en, paste: { lines: "A line" } },
+  );
 }
 
 it.each([
@@ -25,7 +29,10 @@ it.each([
 });
 
 it("hands the paste to My site if the request was logged", () => {
-  expect([linkFor("record", { time: 1 }).fields, linkFor("record", {}).fields]).toEqual([{ lines: "A line" }, undefined]);
+  expect([linkFor("record", { time: 1 }).fields, linkFor("record", {}).fields]).toEqual([
+    { lines: "A line" },
+    undefined,
+  ]);
 });
 
 it("offers the doctor only for a directory that it would read", () => {
