@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import createMDX from "@next/mdx";
 import { readBotFile } from "#lib/adapters/node/bot/bot-file";
+import { DIRECTORY_PATH } from "#lib/protocol/constants";
 import { outdatedTexts } from "#lib/site/build/outdated";
 import { publicFiles } from "#lib/site/build/project";
 import { COMMON_HEADERS, DOCUMENT_HEADERS } from "#lib/site/services/headers";
@@ -8,6 +9,8 @@ import { COMMON_HEADERS, DOCUMENT_HEADERS } from "#lib/site/services/headers";
 const { basePath } = (await readBotFile()).site;
 // In an operator's site, this project is assembled in .site, beside node_modules.
 const root = basename(import.meta.dirname) === ".site" ? dirname(import.meta.dirname) : import.meta.dirname;
+
+const NO_PAGE = "/not-found";
 
 const headerRule = (source, headers) => ({
   source,
@@ -17,10 +20,6 @@ const headerRule = (source, headers) => ({
 /** @type {import("next").NextConfig} */
 const config = {
   output: process.env.BOTSEAL_STANDALONE ? "standalone" : undefined,
-  // Otherwise the proxy would see 127.0.0.1 as localhost, and Next.js would treat its rewrites as external.
-  skipProxyUrlNormalize: true,
-  // Otherwise a page's title would be streamed after its <head>, and need JavaScript.
-  htmlLimitedBots: /./,
   // At startup, the first loads a native library and the second looks for one, so neither is bundled.
   serverExternalPackages: ["@photostructure/sqlite", "pg"],
   poweredByHeader: false,
@@ -28,8 +27,6 @@ const config = {
   agentRules: false,
   // Nothing here uses the image optimiser, so its route is disabled.
   images: { unoptimized: true },
-  // Next.js's own basePath would move the key directory too. The proxy takes the prefix off everything else.
-  assetPrefix: basePath,
   env: {
     BUILT_BASE_PATH: basePath,
     BUILT_PUBLIC_FILES: JSON.stringify(await publicFiles(import.meta.dirname)),
@@ -45,14 +42,20 @@ const config = {
     turbopackFileSystemCacheForBuild: false,
     turbopackFileSystemCacheForDev: false,
   },
-  // The proxy skips these, so their base path comes off here. Their routes check the whole path.
-  rewrites: async () => [
-    ...["verify", "guide/signatures", "guide/crawlers", "inspect", "robots", "doctor"].map((page) => ({
-      source: `/:prefix+/:language/${page}`,
-      destination: `/:language/${page}`,
-    })),
-    { source: "/:prefix+/:language((?!api/)[^/]+)/my-site/:site*", destination: "/:language/my-site/:site*" },
-  ],
+  rewrites: async () => ({
+    // Next.js's own basePath would move the key directory too. A route still sees the whole path in its request.
+    beforeFiles: basePath
+      ? [
+          {
+            source: `/((?!${basePath.slice(1)}(?:/|$)|\\${DIRECTORY_PATH.slice(1)}$).*)`,
+            destination: NO_PAGE,
+          },
+          { source: `${basePath}/:inSite*`, destination: "/:inSite*" },
+        ]
+      : [],
+    // Only public files have escapes in their paths, and a dynamic route fails on one that it cannot decode.
+    afterFiles: [{ source: "/(.*%.*)", destination: NO_PAGE }],
+  }),
   headers: async () => [
     headerRule("/:path*", COMMON_HEADERS),
     headerRule("/((?!\\.well-known/).*)", DOCUMENT_HEADERS),

@@ -5,7 +5,7 @@ const ROOT = import.meta.dirname;
 const TEST_FILES = "test/**/*.test.ts";
 const BUILT_SOURCES = [
   "{app,app/.well-known,content,examples,lib,public}/**",
-  "{instrumentation.ts,mdx-components.tsx,next.config.mjs,proxy.ts}",
+  "{instrumentation.ts,mdx-components.tsx,next.config.mjs}",
 ];
 
 export default defineConfig(({ mode }) => {

@@ -1,9 +1,6 @@
 import Negotiator from "negotiator";
 import { nearestLanguage } from "#lib/locales/language";
 
-/** Set by the proxy on every page request. */
-export const LANGUAGE_HEADER = "x-botseal-language";
-
 // Far more than a browser sends.
 const MAX_ACCEPTED_LANGUAGES = 50;
 

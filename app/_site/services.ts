@@ -39,7 +39,7 @@ export function startServicesWith(bot: SiteBot): void {
 }
 
 async function createServices(given?: SiteBot): Promise<Services> {
-  // The paths are written out, so that the bundler includes these two files in every function, including the proxy.
+  // The paths are written out, so that the bundler includes these two files in every function.
   const config = process.env.BOTSEAL_CONFIG || join(process.cwd(), "content", "bot.json");
   const directoryFile = process.env.BOTSEAL_CONFIG
     ? undefined

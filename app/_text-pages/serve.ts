@@ -1,54 +1,61 @@
 // A text page depends on little but what the site reads at its start, so it is rendered once.
 import type { FunctionComponent } from "react";
 import { PAGE_CACHE_CONTROL } from "#lib/site/services/headers";
-import { NotFoundMessage } from "../_components/not-found.tsx";
 import { memoizeAsync } from "../_site/memoize-async.ts";
-import { contextFor, type PageProps } from "../_site/pages.ts";
-import { type Page, REDIRECT_HEADERS, routeRequest } from "../_site/routing.ts";
+import { contextFor, type PageContext, type PageProps } from "../_site/pages.ts";
+import { type RenderedDocument, renderPage } from "../_site/render.tsx";
+import { type Page, routeRequest } from "../_site/routing.ts";
 import { services } from "../_site/services.ts";
 import { waitForTurn } from "../_site/turns.ts";
-import { type RenderedPage, renderTextPage } from "./render.tsx";
+import { NotFoundMessage } from "./not-found.tsx";
 
-type Responder = () => Response;
+type Handler = (request: Request) => Promise<Response>;
+type Render = (context: PageContext) => RenderedDocument | Promise<RenderedDocument>;
+type Responder = (context: PageContext) => Promise<Response>;
 
-/** Makes a text page's route handler. proxy.ts skips these paths, so the handler does its own routing. */
-export function serveTextPage(
-  page: Page | undefined,
-  Content: FunctionComponent<PageProps>,
-): (request: Request) => Promise<Response> {
-  const responders = new Map<string, () => Promise<Responder>>();
+// A redirect may depend on Accept-Language, and many CDNs ignore Vary.
+const REDIRECT_HEADERS = { vary: "Accept-Language", "cache-control": "private, no-cache" };
+
+const notFound = renderOnce((context) => renderPage(context, NotFoundMessage), 404, "private, no-store");
+
+export function serveTextPage(page: Page, Content: FunctionComponent<PageProps>): Handler {
+  return serveDocument(page, (context) => renderPage(context, Content, page));
+}
+
+/** Makes the route handler for `path` in each language. */
+export function serveDocument(path: string, render: Render): Handler {
+  const respond = renderOnce(render, 200, PAGE_CACHE_CONTROL);
   return async (request) => {
-    await waitForTurn();
     const routing = routeRequest(request, (await services()).bot.identity.site);
-    if (routing.action === "redirect")
-      return new Response(null, {
-        status: 307,
-        headers: { ...REDIRECT_HEADERS, location: routing.location },
-      });
-
-    const context = await contextFor(routing.language);
-    const exists = page !== undefined && routing.path === `/${context.language}/${page}`;
-    const key = `${context.language} ${exists} ${context.offersMySite}`;
-    if (!responders.has(key)) {
-      const create = async (): Promise<Responder> =>
-        exists
-          ? createResponder(await renderTextPage(context, Content, page), 200, PAGE_CACHE_CONTROL)
-          : createResponder(await renderTextPage(context, NotFoundMessage), 404, "private, no-store");
-      responders.set(key, memoizeAsync(create));
-    }
-    return (await responders.get(key)!())();
+    if (routing.action !== "serve" || routing.page !== path) return redirectOrNotFound(request);
+    await waitForTurn();
+    return respond(await contextFor(routing.language));
   };
 }
 
-/** For another route that proxy.ts skips, when the path turns out not to be its own. */
-export const redirectOrNotFound = serveTextPage(undefined, NotFoundMessage);
+/** Answers any request that no route serves. */
+export async function redirectOrNotFound(request: Request): Promise<Response> {
+  await waitForTurn();
+  const routing = routeRequest(request, (await services()).bot.identity.site);
+  if (routing.action !== "redirect") return notFound(await contextFor(routing.language));
+  return new Response(null, { status: 307, headers: { ...REDIRECT_HEADERS, location: routing.location } });
+}
 
-function createResponder({ html, policy }: RenderedPage, status: number, cacheControl: string): Responder {
-  const body = Buffer.from(html);
-  const headers = {
-    "content-type": "text/html; charset=utf-8",
-    "content-security-policy": policy,
-    "cache-control": cacheControl,
+function renderOnce(render: Render, status: number, cacheControl: string): Responder {
+  const versions = new Map<string, () => Promise<{ body: Buffer<ArrayBuffer>; init: ResponseInit }>>();
+  return async (context) => {
+    const key = `${context.language} ${context.offersMySite}`;
+    if (!versions.has(key)) {
+      const version = memoizeAsync(async () => {
+        const { text, headers } = await render(context);
+        return {
+          body: Buffer.from(text),
+          init: { status, headers: { ...headers, "cache-control": cacheControl } },
+        };
+      });
+      versions.set(key, version);
+    }
+    const { body, init } = await versions.get(key)!();
+    return new Response(body, init);
   };
-  return () => new Response(body, { status, headers });
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { renderPage } from "../_site/render.tsx";
 import { LANGUAGE_FIELD, type Page } from "../_site/routing.ts";
-import { renderTextPage } from "../_text-pages/render.tsx";
 import type { Form } from "./form.ts";
 import { FORM_SCRIPT } from "./form-script.ts";
 import { RETRY_HEADERS, type Visit } from "./visit.ts";
@@ -30,17 +30,16 @@ export async function toolPage(
   );
   const query = new URL(url);
   query.searchParams.delete(LANGUAGE_FIELD);
-  const { html, policy } = await renderTextPage(context, Content, page, {
+  const { text, headers } = await renderPage(context, Content, page, {
     styles: STYLES,
     script: FORM_SCRIPT,
     form: form?.id,
     rest: rest + query.search,
   });
-  return new Response(html, {
+  return new Response(text, {
     status,
     headers: {
-      "content-type": "text/html; charset=utf-8",
-      "content-security-policy": policy,
+      ...headers,
       // With no-store, Back to the answer of a POST would show the browser's error page.
       "cache-control": "private, no-cache",
       ...(status === 503 && RETRY_HEADERS),

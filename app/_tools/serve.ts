@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { readAtMost } from "#lib/protocol/http/document";
 import { MAX_PASTE_BYTES } from "#lib/tools/capture/paste";
 import { getWords } from "../_site/content.ts";
-import { routeRequest } from "../_site/routing.ts";
+import { routeRequest, type Routing } from "../_site/routing.ts";
 import { type Services, services } from "../_site/services.ts";
 import { waitForTurn } from "../_site/turns.ts";
 import { redirectOrNotFound } from "../_text-pages/serve.ts";
@@ -20,6 +20,8 @@ const MAX_POSTS_AT_WORK = 16;
 /** Past this many requests, not even that. It bounds the memory that waiting posts hold. */
 const MAX_REQUESTS_WAITING = 128;
 
+const API_ROUTING: Routing = { action: "serve", language: "en", page: "api/inspect" };
+
 interface ToolThread {
   call: Call<ThreadFunctions>;
   postsAtWork: number;
@@ -31,22 +33,20 @@ interface ToolThread {
 const THREAD = Symbol.for("botseal.tool-thread");
 const globalStore = globalThis as { [THREAD]?: ToolThread | undefined };
 
-/** Makes a tool's route handler, for GET and POST. proxy.ts skips these paths, so it does its own routing. */
+/** Makes a tool's route handler, for GET and POST. */
 export function serveTool(tool: Job["tool"]): (request: Request) => Promise<Response> {
   const isApi = tool === "api/inspect";
   return async (request) => {
     const { bot } = await services();
-    const routing = routeRequest(request, bot.identity.site);
-    if (routing.action !== "serve") return redirectOrNotFound(request);
-    const language = isApi ? "en" : routing.language;
-    const toolPath = isApi ? `/${tool}` : `/${language}/${tool}`;
-    if (!routing.path.startsWith(toolPath)) return redirectOrNotFound(request);
+    const routing = isApi ? API_ROUTING : routeRequest(request, bot.identity.site);
+    if (routing.action !== "serve" || !routing.page.startsWith(tool)) return redirectOrNotFound(request);
+    const { language } = routing;
 
     await waitForTurn();
     const { method, url, headers, signal } = request;
     const body =
       method === "POST" ? await readBody(request, isApi ? MAX_PASTE_BYTES : MAX_FORM_BYTES) : undefined;
-    const rest = routing.path.slice(toolPath.length);
+    const rest = routing.page.slice(tool.length);
     const job = { tool, language, url, rest, headers: [...headers], body };
     const response = await runJob(bot, job, signal).catch(
       (error) => void (signal.aborted || logFailure(error)),

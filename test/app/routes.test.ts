@@ -133,17 +133,15 @@ it("serves the page as Markdown, in which the operator's text stays text", async
   expect(markdown).toContain("\\<script>alert(1)\\</script> It \\[reads]");
 });
 
-it("gives each view of a tool a nonce of its own, which every script on it has", async () => {
-  const nonces = [];
-  for (const query of ["", "", "?a=1"]) {
-    const { headers, body } = await rawRequest(`${plain.origin}/en/inspect${query}`);
-    const [, nonce] = /'nonce-(.+?)'/.exec(headers["content-security-policy"]);
-    const scripts = String(body).match(/<script[^>]*>/g);
-    expect(scripts.filter((tag) => !tag.includes(`nonce="${nonce}"`))).toEqual([]);
-    nonces.push(nonce);
-  }
-  expect(new Set(nonces).size).toBe(3);
-});
+it.each(["inspect", "robots", "doctor", "my-site"])(
+  "lists every script of %s in its policy",
+  async (tool) => {
+    const { headers, body } = await rawRequest(`${plain.origin}/en/${tool}`);
+    expect(String(body)).toContain("<script>");
+    expect(unlistedScripts(headers, body)).toEqual([]);
+    expect(headers["content-security-policy"]).not.toContain("unsafe");
+  },
+);
 
 it("shows a changed bot file from the first view after a restart", async () => {
   for (const operator of ["First Company", "Second Company"]) {

@@ -54,15 +54,12 @@ export async function openBrowser(args = []) {
   return browser;
 }
 
-/** The page's scripts that its Content-Security-Policy lists neither by nonce nor by hash. */
+/** The page's scripts that its Content-Security-Policy does not list. */
 export function unlistedScripts(headers, body) {
   const [, sources] = /script-src ([^;]+)/.exec(headers["content-security-policy"]);
-  const isListed = ([, attributes, text]) =>
-    sources.includes(`'nonce-${/nonce="(.+?)"/.exec(attributes)?.[1]}'`) ||
+  const isListed = ([, text]) =>
     sources.includes(`'sha256-${createHash("sha256").update(text).digest("base64")}'`);
-  return [...String(body).matchAll(/<script([^>]*)>([^]*?)<\/script>/g)].filter(
-    (script) => !isListed(script),
-  );
+  return [...String(body).matchAll(/<script[^>]*>([^]*?)<\/script>/g)].filter((script) => !isListed(script));
 }
 
 export const snippetOn = (page, name) => page.locator(`[data-snippet="${name}"] code`).textContent();

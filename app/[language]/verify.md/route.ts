@@ -1,14 +1,5 @@
-import { renderMarkdown } from "../../_site/markdown.tsx";
-import { pageContext } from "../../_site/pages.ts";
-import { verifyFacts } from "../../_site/verify-facts.ts";
+import { markdownDocument } from "../../_text-pages/markdown.tsx";
+import { serveDocument } from "../../_text-pages/serve.ts";
 
-export async function GET(): Promise<Response> {
-  const context = await pageContext();
-  return new Response(renderMarkdown(context, verifyFacts(context)), {
-    headers: {
-      "content-type": "text/markdown; charset=utf-8",
-      "content-language": context.language,
-      "cache-control": "no-cache",
-    },
-  });
-}
+export const dynamic = "force-dynamic";
+export const GET = serveDocument("verify.md", markdownDocument);

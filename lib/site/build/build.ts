@@ -50,8 +50,7 @@ export async function buildStandalone(): Promise<string> {
     await rename(join(project, ".next", "standalone"), folder);
     await writeFile(join(folder, "server.js"), `import("./${projectPath}/server.js");\n`);
   }
-  for (const part of ["public", join(".next", "static")])
-    await cp(join(project, part), join(folder, projectPath, part), { recursive: true });
+  await cp(join(project, "public"), join(folder, projectPath, "public"), { recursive: true });
   // The SQLite driver finds its binary by a path that Next.js cannot follow.
   const binaries = join("node_modules", "@photostructure", "sqlite", "prebuilds");
   await cp(binaries, join(folder, binaries), { recursive: true });

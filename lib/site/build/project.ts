@@ -12,7 +12,7 @@ const GENERATED_FOLDER = ".site";
 const PAGE_FILES = [
   "app/**/*.{ts,tsx,css}",
   "content/{en,zh-Hans,zh-Hant,snippets}/*",
-  "{instrumentation.ts,mdx-components.tsx,next.config.mjs,proxy.ts,tsconfig.json}",
+  "{instrumentation.ts,mdx-components.tsx,next.config.mjs,tsconfig.json}",
 ];
 const OPERATOR_CONTENT_FILES = ["content/own/*/*.mdx", "content/translations/*/{*.mdx,*.json}", "!**/.*"];
 

@@ -64,8 +64,7 @@ async function fetchPages(identity: BotIdentity, origin: string): Promise<Collec
   for (const language of languages)
     await save(await get(`${basePath}/${language}/verify`), `/${language}/index.html`);
   const entry = await save(await get(`${basePath}/${languages[0]}/verify`), "/index.html", "/verify.html");
-  // The text pages' routes answer for an unknown language with the plain form of this page.
-  await save(await get(`${basePath}/-/verify`, 404), "/404.html");
+  await save(await get(`${basePath}/not-found`, 404), "/404.html");
 
   const typed: Record<string, HeaderSet> = {};
   const lists = addressListUrl(identity) ? [ADDRESS_LIST_PATH] : [];

@@ -46,7 +46,7 @@ const ports = new Map();
 async function invoke(packed, path, headers, post) {
   if (!ports.has(packed)) {
     const PORT = await freePort();
-    const args = [`${ROOT}test/support/adapter/invoke.mjs`, packed.type, packed.entry];
+    const args = [`${ROOT}test/support/adapter/invoke.mjs`, packed.entry];
     await launchServer(PORT, process.execPath, args, {
       cwd: packed.folder,
       env: { ...packed.env, PORT, NODE_ENV: "production" },
@@ -60,21 +60,12 @@ const matches = (path) => (route) => new RegExp(route.sourceRegex).test(path);
 
 function functionFor(path) {
   const named = (name) => functions.find(({ pathname }) => pathname === name);
-  return named(path) ?? named(routing.dynamicRoutes.find(matches(path))?.source) ?? named("/_not-found");
+  return named(path) ?? named(routing.dynamicRoutes.find(matches(path))?.source);
 }
 
-/** As a platform routes a request: to the proxy's function, and then to the one that the proxy lets it reach. */
-async function get(path, post) {
+function get(path, post) {
   const headers = { host: "bot.test", ...(post && { "content-type": "application/x-www-form-urlencoded" }) };
-  if (!routing.middlewareMatchers.some(matches(path))) return invoke(functionFor(path), path, headers, post);
-  const proxy = functions.find(({ type }) => type === "MIDDLEWARE");
-  const decision = await invoke(proxy, path, headers);
-  if (decision.headers.location) return decision;
-  for (const name of decision.headers["x-middleware-override-headers"]?.split(",") ?? [])
-    headers[name] = decision.headers[`x-middleware-request-${name}`];
-  const { pathname } = new URL(decision.headers["x-middleware-rewrite"] ?? path, "https://bot.test");
-  const answer = await invoke(functionFor(pathname), path, headers, post);
-  return { ...answer, headers: { ...decision.headers, ...answer.headers } };
+  return invoke(functionFor(path), path, headers, post);
 }
 
 it("serves a page from the traced files alone, with scripts that its policy allows", async () => {
@@ -101,9 +92,8 @@ it("answers a form and the API on the tools' thread, from the traced files alone
   expect(JSON.parse(api.body).answer).toBe("cannot-tell");
 });
 
-it("redirects to the public address, and has the 404 page", async () => {
-  expect((await get("/zh-TW/inspect")).headers.location).toBe("https://bot.test/zh-Hant/inspect");
-  // The platform, not the function, gives that page its status.
+it("redirects, and has the 404 page", async () => {
+  expect((await get("/zh-TW/inspect")).headers.location).toBe("/zh-Hant/inspect");
   expect(String((await get("/nothing")).body)).toContain("<h1>There is no such page</h1>");
 });
 

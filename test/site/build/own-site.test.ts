@@ -351,11 +351,7 @@ it(
     const page = await text("/bot/fr/verify");
     expect(page).toContain("Vendez-vous");
     expect(await text("/bot/word%20mark.svg")).toBe(WORDMARK);
-    expect(
-      (await rawRequest(origin + /src="([^"]+\.js)"/.exec(await text("/bot/fr/inspect"))[1])).headers[
-        "content-type"
-      ],
-    ).toContain("javascript");
+    expect(await text("/bot/fr/inspect")).toContain("<textarea");
   },
   BUILD_MS,
 );

@@ -6,16 +6,14 @@ const adapter = {
   name: "botseal-test",
   onBuildComplete({ outputs, routing, repoRoot }) {
     const target = process.env.TEST_ADAPTER_OUTPUT;
-    // A page's .rsc twin has the same files.
-    const functions = [outputs.middleware, ...outputs.appPages, ...outputs.appRoutes].filter(
-      ({ pathname }) => !pathname.endsWith(".rsc"),
-    );
-    const packed = functions.map(({ type, pathname, filePath, assets }, index) => {
+    // A route's .rsc twin has the same files.
+    const functions = outputs.appRoutes.filter(({ pathname }) => !pathname.endsWith(".rsc"));
+    const packed = functions.map(({ pathname, filePath, assets }, index) => {
       const folder = join(target, String(index));
       const entry = relative(repoRoot, filePath);
       for (const [path, source] of Object.entries({ ...assets, [entry]: filePath }))
         cpSync(source, join(folder, path), { recursive: true, verbatimSymlinks: true });
-      return { type, pathname, folder, entry };
+      return { pathname, folder, entry };
     });
     writeFileSync(join(target, "deployment.json"), JSON.stringify({ functions: packed, routing }));
   },

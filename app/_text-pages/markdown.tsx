@@ -5,8 +5,10 @@ import { toMarkdown } from "mdast-util-to-markdown";
 import { Children, Fragment, isValidElement, type ReactNode } from "react";
 import type { CodeProps } from "../_components/code.tsx";
 import type { DiagramProps } from "../_components/diagram.tsx";
-import { composeText } from "./compose.tsx";
-import { type PageContext, pageUrl } from "./pages.ts";
+import { composeText } from "../_site/compose.tsx";
+import { type PageContext, pageUrl } from "../_site/pages.ts";
+import type { RenderedDocument } from "../_site/render.tsx";
+import { verifyFacts } from "../_site/verify-facts.ts";
 
 const components = {
   Contents: (): null => null,
@@ -30,12 +32,15 @@ const components = {
 };
 
 /** Renders the verify page as Markdown. Relative links resolve against the HTML page's URL. */
-export function renderMarkdown(context: PageContext, facts: Record<string, unknown>): string {
+export function markdownDocument(context: PageContext): RenderedDocument {
   const children = toHast([
     <base key="base" href={pageUrl(context.identity, context.language, "verify")} />,
-    composeText("verify", context, { ...facts, components }),
+    composeText("verify", context, { ...verifyFacts(context), components }),
   ]);
-  return toMarkdown(toMdast({ type: "root", children }), { bullet: "-", extensions: [gfmToMarkdown()] });
+  return {
+    text: toMarkdown(toMdast({ type: "root", children }), { bullet: "-", extensions: [gfmToMarkdown()] }),
+    headers: { "content-type": "text/markdown; charset=utf-8", "content-language": context.language },
+  };
 }
 
 type Attributes = Partial<Record<"id" | "href" | "src" | "alt" | "className", string>> & {
