@@ -88,7 +88,7 @@ describe.each([true, false])("with JavaScript %s", (javaScriptEnabled) => {
     const request = [logLine("TestBot/2.1", "/a"), logLine("TestBot/2.1", "/b")].join("\n");
     await fill(page, { request });
     await act(page, "Check", "The paste holds 2 requests");
-    const addresses = page.locator(".item input");
+    const addresses = page.locator(".item").getByLabel("Client address");
     await addresses.first().fill("192.0.2.7");
     await act(page, "Check again", /Genuine[^]*cannot tell/);
 
