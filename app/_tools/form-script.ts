@@ -63,6 +63,11 @@ function keepForms(): void {
     return save() || (drop((key) => key.includes(ANSWER)) && save());
   }
 
+  /** A bare CR would come back as LF. */
+  function saveAnswer(tool: Element): void {
+    store(answerKey(tool), tool.innerHTML.replaceAll("\r", "&#13;"));
+  }
+
   function dropAnswers(tool: Element): void {
     drop((key) => key.startsWith(answerKey(tool, "")));
   }
@@ -89,7 +94,7 @@ function keepForms(): void {
     );
     if (!posted) return true;
     // A language switch brings the same answer, and Back still needs the other language's. A next step brings none.
-    if (tool?.querySelector(".answer")) store(answerKey(tool), tool.innerHTML);
+    if (tool?.querySelector(".answer")) saveAnswer(tool);
     else if (tool) dropAnswers(tool);
     return saveValues(form);
   }
@@ -120,7 +125,7 @@ function keepForms(): void {
       tool.replaceChildren(...answered.childNodes);
       write(fieldsOf(toolForm(tool)), typedMeanwhile);
       dropAnswers(tool);
-      store(answerKey(tool), tool.innerHTML);
+      saveAnswer(tool);
       saveValues(toolForm(tool));
     } else if (status === 200) {
       // The page no longer offers this tool, and says why.

@@ -36,7 +36,8 @@ export async function toolPage(
     form: form?.id,
     rest: rest + query.search,
   });
-  return new Response(text, {
+  // A parser would turn a bare CR into LF, and a copied file must keep its own line ends.
+  return new Response(text.replaceAll("\r", "&#13;"), {
     status,
     headers: {
       ...headers,

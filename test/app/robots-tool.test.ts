@@ -152,6 +152,8 @@ it("copies exactly a site's file, with its own line ends", async () => {
     input: "User-agent: *\r\nCrawl-delay: 10",
   });
   expect([await copySnippet(page, "robots.txt"), /[^\r]\n/.test(stdout)]).toEqual([stdout, false]);
+  await page.reload();
+  expect(await copySnippet(page, "robots.txt")).toBe(stdout);
 });
 
 it("offers a file that is not UTF-8 as a download, with its bytes", async () => {
