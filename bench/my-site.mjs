@@ -12,6 +12,7 @@ import { benchBot, COMMAND, freePort, median, scratchFolder, startServer } from 
 const REQUESTS = Number(process.argv[2] ?? 2_000_000);
 const ROWS_AT_ONCE = 2000;
 const SPAN_MS = 29.9 * 86_400_000;
+const DIRECTORY = "/.well-known/http-message-signatures-directory";
 const HOST = "shop.localhost";
 const PASTED_LINES = 500;
 const CALLS_AT_ONCE = 110;
@@ -97,7 +98,7 @@ const paste = { method: "POST", headers, body: new URLSearchParams({ lines: line
 
 const total = REQUESTS.toLocaleString("en");
 const printTime = (name, milliseconds) =>
-  console.log(`  ${name.padEnd(56)}${milliseconds.toFixed(0).padStart(6)} ms`);
+  console.log(`  ${name.padEnd(64)}${milliseconds.toFixed(0).padStart(6)} ms`);
 console.log(`\nMy site, for a host with ${total} requests in SQLite`);
 for (const [name, path, init, expected] of [
   ["the page", page, { headers }, `: ${total},`],
@@ -118,9 +119,13 @@ for (const [name, path, init, expected] of [
   printTime(name, median(times));
 }
 
-let isCalling = true;
-const calls = Promise.all(Array.from({ length: CALLS_AT_ONCE }, () => call("/api/my-site", asOwner)));
-void calls.finally(() => (isCalling = false));
-const waits = [];
-while (isCalling) waits.push((await call("/.well-known/http-message-signatures-directory")).milliseconds);
-printTime(`the directory at its slowest, beside ${CALLS_AT_ONCE} API calls`, Math.max(...waits));
+await Promise.all([call(DIRECTORY), call("/api/my-site/status")]);
+// The status reads no record, so it shows how much of the wait is the web server's own.
+for (const path of ["/api/my-site/status", "/api/my-site"]) {
+  let isCalling = true;
+  const calls = Promise.all(Array.from({ length: CALLS_AT_ONCE }, () => call(path, asOwner)));
+  void calls.finally(() => (isCalling = false));
+  const waits = [];
+  while (isCalling) waits.push((await call(DIRECTORY)).milliseconds);
+  printTime(`the directory at its slowest, beside ${CALLS_AT_ONCE} of ${path}`, Math.max(...waits));
+}

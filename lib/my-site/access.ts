@@ -43,6 +43,8 @@ export interface ProofFindings {
 
 export interface Access {
   owned: HostScope;
+  /** Why the DNS record does not count, if this check has just found the file alone. */
+  dnsFinding?: ProofFinding;
   /** Present if the check got no answer. The owner may then restrict the bot further, and lift nothing. */
   unconfirmed?: { findings: ProofFindings; mayRead: boolean };
 }
@@ -88,15 +90,15 @@ export function createAccessCheck({
   async function checkProof(
     claim: SiteClaim,
     lastFound: FoundProof | undefined,
-  ): Promise<HostScope["scope"] | AccessDenial> {
+  ): Promise<Access | AccessDenial> {
     const dns = cacheProofs(claim, await checkDnsProof(claim, queryTxt));
-    if (dns.code === "proved") return "domain";
+    if (dns.code === "proved") return { owned: provedScope(claim, "domain") };
     const file = cacheProofs(claim, await checkFileProof(claim, fetchDocument));
     const findings = { dns, file };
     // Never fall back silently from DNS to the file: a change would cover fewer hosts than the owner was shown.
     if (lastFound && (lastFound.scope === "domain" ? dns : file).uncertainty)
       return { code: "not-checked", findings };
-    if (file.code === "proved") return "host";
+    if (file.code === "proved") return { owned: provedScope(claim, "host"), dnsFinding: dns };
     const isInconclusive =
       !lastFound && (dns.uncertainty === "transient" || file.uncertainty === "transient");
     return { code: isInconclusive ? "not-checked" : "not-proved", findings };
@@ -112,9 +114,9 @@ export function createAccessCheck({
       return { owned: provedScope(claim, lastFound!.scope) };
 
     const outcome = await checkProof(claim, lastFound);
-    if (typeof outcome === "string") {
-      await proofStore.set(claim.proof, { scope: outcome, time });
-      return { owned: provedScope(claim, outcome) };
+    if ("owned" in outcome) {
+      await proofStore.set(claim.proof, { scope: outcome.owned.scope, time });
+      return outcome;
     }
     if (outcome.code === "not-checked") {
       if (!foundWithin(RESTRICT_GRACE_SECONDS)) return outcome;

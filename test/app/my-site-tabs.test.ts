@@ -190,6 +190,11 @@ describeDatabases("on %s", (engine) => {
 
     await press(page, "Exclude my site");
     expect(await notices(page)).toMatch(/^Saved.*does not cover www.inn.localhost/);
+    world.zone["TXT botseal.inn.localhost"] = [owner.proof];
+    await unfold(page, "Show the TXT record");
+    await press(page, "Check now");
+    expect(await notices(page)).toContain("the record is at botseal.inn.localhost.");
+
     await page.getByRole("link", { name: "Go to www.inn.localhost" }).first().click();
     await press(page, "Continue");
     await sees(page, "Prove that www.inn.localhost is yours");

@@ -62,7 +62,7 @@ describeDatabases("on %s", (engine) => {
   const obeys = (url, crawled) => eventually(async () => expect(await isCrawled(url)).toBe(crawled));
 
   it("serves owners before any crawler has used the database, as the verify page promises, and the doctor warns", async () => {
-    expect(unused.verify).toContain('href="my-site"');
+    expect(unused.verify).toContain("exclude your site yourself");
     expect(unused.page).toContain('name="domain"');
     expect(unused.excluded).toMatchObject({ http: 200, excluded: true });
     expect(await isCrawled(`${world.host("early.localhost")}/`)).toBe(false);
@@ -84,7 +84,7 @@ describeDatabases("on %s", (engine) => {
       const page = await open(`${world.base}/en/verify`, { javaScriptEnabled, ...CLIPBOARD });
       const urls = [];
       page.on("request", (request) => urls.push(request.url()));
-      await page.click('section:has(#block) a[href="my-site"]');
+      await page.click('section:has(#block) a[href$="my-site"]');
       await page.fill('[name="domain"]', "co.uk");
       await press(page, "Continue");
       await sees(page, "many owners share");
@@ -393,7 +393,7 @@ describeDatabases("on %s", (engine) => {
 it("offers the contact address on a site with no database", async () => {
   const { origin } = await startSite();
   const page = await open(`${origin}/en/verify`);
-  expect(await page.locator('main a[href="my-site"]').count()).toBe(0);
+  expect(await page.locator('main a[href$="my-site"]').count()).toBe(0);
   await page.goto(`${origin}/en/my-site`);
   await sees(page, "bot@bot.test");
   expect(await page.locator("main form").count()).toBe(0);

@@ -54,6 +54,9 @@ describe.each([
     ["/.well-known/security.txt", "en"],
     ["/api/verify.md", "en"],
     ["/api/nothing", "en"],
+    ["/api/my-site/nothing", "en"],
+    ["/en/my-site/shop.example/more", "en"],
+    ["/en/my-site/%3Cb%3E", "en"],
     ["/_next/verify", "en"],
   ])("%s gets the 404 page in %s, whole and under its policy", async (path, language) => {
     const { status, headers, body } = await get(path);
@@ -70,6 +73,7 @@ describe.each([
     ["/", "zh-Hans-HK", "/zh-Hans/verify"],
     ["/", "fr, en;q=0.2, zh-hk;q=0.8", "/zh-Hant/verify"],
     ["/", "zh;q=0, de, *, ??", "/en/verify"],
+    ["/my-site/Shop.Example", "zh", "/zh-Hans/my-site/shop.example"],
     ["/verify.md", "zh", "/zh-Hans/verify.md"],
     ["/inspect", "", "/en/inspect"],
     ["/guide/crawlers", "zh-MO", "/zh-Hant/guide/crawlers"],
@@ -153,7 +157,8 @@ it("knows every route that has a language", () => {
     .filter((file) => file.endsWith("route.ts"))
     .map((file) => dirname(file).replace("/[[...site]]", ""));
   expect(paths).toContain("verify.md");
-  for (const path of paths) expect(destination(`/${path}`, ["en"])).toBe(`/en/${path}`);
+  for (const path of paths.map((each) => each.replace("[[...site]]", "shop.example")))
+    expect(destination(`/${path}`, ["en"])).toBe(`/en/${path}`);
 });
 
 it.each([

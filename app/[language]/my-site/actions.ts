@@ -44,6 +44,7 @@ export async function changeSite(post: Post, site: string, claim: SiteClaim | un
   const { context, headers, posted } = post;
   if (!claim || posted.token !== (await formToken(claim)))
     return redirectTo(context, site, { code: "stale-form" });
+  if (posted.do === "check-dns") return redirectTo(context, site, { code: "check-dns" });
   if (posted.do === "forget") {
     const response = redirectTo(context, "", undefined, forgetCookies(context.identity, headers, claim));
     // Back would otherwise show the site's answered pages, with their log lines.

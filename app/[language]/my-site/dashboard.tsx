@@ -3,6 +3,7 @@ import { fill, formatDuration } from "#lib/locales/format";
 import { READ_GRACE_SECONDS, RESTRICT_GRACE_SECONDS } from "#lib/my-site/access";
 import type { EffectiveRules } from "#lib/my-site/effective-rules";
 import { matchReport } from "#lib/my-site/match-report";
+import { findingText } from "#lib/my-site/report";
 import type { OwnedSite, SiteRecord } from "#lib/my-site/server/owned-site";
 import { MAX_PASTE_BYTES, MAX_PASTE_REQUESTS } from "#lib/tools/capture/paste";
 import type { Report } from "#lib/tools/report";
@@ -88,7 +89,7 @@ function FileProof(props: ClaimProps): ReactNode {
       <summary>{prove.showRecord}</summary>
       <DnsRecord {...props} />
       <ChangeForm {...props}>
-        <Button quiet action="check" label={prove.check} />
+        <Button quiet action="check-dns" label={prove.check} />
       </ChangeForm>
     </details>
   );
@@ -125,6 +126,10 @@ function OutcomeNotice({ code, site, effectiveRules, ...props }: OutcomeProps): 
   switch (code) {
     case "check":
       return null;
+    case "check-dns":
+      return (
+        site.dnsFinding && <Notice tone="bad" headline={findingText(site.dnsFinding, props.claim, words)} />
+      );
     case "dropped":
       return <Notice tone="good" headline={mySite.dropped} />;
     case "saved":

@@ -10,6 +10,7 @@ const MAX_TYPED_LENGTH = 100;
 
 const CODES = [
   "check",
+  "check-dns",
   "saved",
   "dropped",
   "not-lifted",
@@ -27,7 +28,7 @@ const CODES = [
 ] as const;
 
 export interface Outcome {
-  /** `check` asks the page to look for the proof. */
+  /** `check` asks the page to look for the proof, and `check-dns` for a DNS record beside a file that was found. */
   code: (typeof CODES)[number];
   /** A delay that was refused, as it was typed. */
   typed?: string | undefined;

@@ -12,8 +12,8 @@ import { ownerProblemText } from "./problems.ts";
 import { CheckForm, ProofCheckResults, ProofInstructions } from "./prove.tsx";
 
 /** After these the page looks for the proof again, so that it can say what it finds. */
-const NEEDS_CHECK: Outcome["code"][] = ["check", "unconfirmed", "not-proved", "not-checked"];
-const CHANGED_OR_UNTRIED: Outcome["code"][] = ["check", "saved", "dropped"];
+const NEEDS_CHECK: Outcome["code"][] = ["check", "check-dns", "unconfirmed", "not-proved", "not-checked"];
+const CHANGED_OR_UNTRIED: Outcome["code"][] = ["check", "check-dns", "saved", "dropped"];
 
 export async function siteView(visit: Visit, claim: SiteClaim, outcome: Outcome | undefined): Promise<View> {
   const { mySite } = await services();

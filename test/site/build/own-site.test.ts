@@ -130,15 +130,15 @@ describe("a branded site under a base path, behind nginx", () => {
 
   it("serves the owners' API and form, with a cookie for its own paths alone", async () => {
     expect((await fetch(`${origin}/bot/api/my-site`)).status).toBe(403);
-    const response = await fetch(`${origin}/bot/fr/my-site/change`, {
+    const response = await fetch(`${origin}/bot/fr/my-site`, {
       method: "POST",
       headers: { origin },
-      body: `do=resume&secret=secret-${"0".repeat(48)}.shop.example`,
+      body: new URLSearchParams({ do: "resume", secret: `secret-${"0".repeat(48)}.shop.example` }),
       redirect: "manual",
     });
-    expect(response.headers.get("location")).toBe("/bot/fr/my-site?check=1");
-    expect(response.headers.get("set-cookie")).toMatch(
-      /^__Secure-botseal-owner=.*Path=\/bot;.*Secure; HttpOnly/,
+    expect(response.headers.get("location")).toBe("/bot/fr/my-site/shop.example");
+    expect(response.headers.getSetCookie()[0]).toMatch(
+      /^__Secure-botseal-owner.shop.example=.*Path=\/bot;.*HttpOnly;.*Secure$/,
     );
   });
 
