@@ -1,5 +1,5 @@
 // The last lines of `botseal run`. Most crawlers exit with 0 however many pages they lost.
-import { hasCode } from "../base/errors.ts";
+import { toBotsealError } from "../proxy/error-responses.ts";
 import type { ProxyOutcome } from "../proxy/server.ts";
 
 const MAX_NAMED_HOSTS = 5;
@@ -14,6 +14,7 @@ export interface RunSummary {
 
 export function createRunSummary(maxWaitSeconds: number | undefined): RunSummary {
   const totals = { requests: 0, answered: 0, refused: 0, givenUp: 0 };
+  const failuresByCode = new Map<string, number>();
   const heldBackByHost = new Map<string, number>();
   /** The URLs that the pace held back, and that no later request fetched. */
   const lostUrls = new Set<string>();
@@ -58,18 +59,25 @@ export function createRunSummary(maxWaitSeconds: number | undefined): RunSummary
     count({ url, status, failure }) {
       totals.requests++;
       if (!url) return;
-      if (status !== undefined) {
+      const code = failure === undefined ? undefined : toBotsealError(failure).code;
+      if (code === "come-back-later") countHeldBack(url, "refused");
+      else if (code) failuresByCode.set(code, (failuresByCode.get(code) ?? 0) + 1);
+      else if (status !== undefined) {
         totals.answered++;
         lostUrls.delete(url.href);
-      } else if (hasCode(failure, "come-back-later")) countHeldBack(url, "refused");
+      }
     },
     countGiveUp: (url) => countHeldBack(url, "givenUp"),
     lines() {
       const { requests, answered, refused, givenUp } = totals;
       const total = `${counted(requests, "request")} came through the proxy, and sites answered ${answered}.`;
-      if (refused + givenUp === 0) return [`${total} None was refused or given up because of the pace.`];
+      const failures = [...failuresByCode].map(([code, count]) => `${code} (${count})`).join(", ");
+      const others = failures ? [`Refused or failed for other reasons: ${failures}.`] : [];
+      if (refused + givenUp === 0)
+        return [`${total} None was refused or given up because of the pace.`, ...others];
       return [
         total,
+        ...others,
         `Because of the pace, the proxy refused ${refused} and the crawler gave up ${givenUp}, for ${hostList()}.`,
         lossLine(),
         ...advice(),

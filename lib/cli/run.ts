@@ -27,9 +27,12 @@ async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<voi
   const token = randomBytes(24).toString("hex");
   const summary = createRunSummary(flags.maxWaitSeconds);
   const logError = logEachErrorCodeOnce(flags);
+  let hasCrawlerEnded = false;
   const proxy = await startProxyFromFlags(flags, {
     token,
-    onEnd(outcome) {
+    onEnd({ failure, ...rest }) {
+      // What the crawler left waiting fails only because the proxy stops, and is counted as given up.
+      const outcome = hasCrawlerEnded ? rest : { ...rest, failure };
       summary.count(outcome);
       logError(outcome);
     },
@@ -46,6 +49,7 @@ async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<voi
       process.exit(isMissing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
     },
   );
+  hasCrawlerEnded = true;
   await proxy.stop(0);
   if (proxy.requests() === 0) {
     printMessage(

@@ -147,6 +147,12 @@ describe("the commands", { tags: ["build"] }, async () => {
     ]);
   });
 
+  it("ends a run by counting what was lost for other reasons", { tags: ["curl"] }, async () => {
+    const site = await website({ "/robots.txt": "User-agent: *\nDisallow: /b" });
+    const { stderr } = await runBehindProxy(["--", "curl", "-s", `${site.origin}/{a,b1,b2}`]);
+    expect(stderr).toMatch(/3 requests.*answered 1\..*\n.*other reasons: robots-disallowed \(2\)\.\n$/);
+  });
+
   it(
     "gets Scrapy's defaults every page under Crawl-delay: 10",
     { tags: ["scrapy", "faketime"] },

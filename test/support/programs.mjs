@@ -12,9 +12,9 @@ export const findProgram = (...names) => candidates(names)[0];
 export const findChromium = () =>
   process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
 
-// The first python3 on the path is often a version manager's, without the system's packages.
+// The first python3 on the path is often a version manager's. The system's packages are the ones to test with.
 export const findPython = (module = "cryptography") =>
-  candidates(["python3"]).find((python) => spawnSync(python, ["-c", `import ${module}`]).status === 0);
+  candidates(["python3"]).findLast((python) => spawnSync(python, ["-c", `import ${module}`]).status === 0);
 
 // Debian keeps the server off the path, in a folder for each version.
 export function findPostgres() {

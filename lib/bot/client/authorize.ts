@@ -53,7 +53,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       throw new RefusalError(
         "address-refused",
         url,
-        "a bot whose origin is loopback fetches only loopback sites",
+        "a bot whose origin is loopback fetches only loopback sites, by names such as localhost and shop.localhost",
       );
     }
   }
