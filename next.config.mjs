@@ -4,7 +4,7 @@ import { readBotFile } from "#lib/adapters/node/bot/bot-file";
 import { DIRECTORY_PATH } from "#lib/protocol/constants";
 import { outdatedTexts } from "#lib/site/build/outdated";
 import { publicFiles } from "#lib/site/build/project";
-import { COMMON_HEADERS, DOCUMENT_HEADERS } from "#lib/site/services/headers";
+import { commonHeaders, DOCUMENT_HEADERS } from "#lib/site/services/headers";
 
 const { basePath } = (await readBotFile()).site;
 // In an operator's site, this project is assembled in .site, beside node_modules.
@@ -57,7 +57,7 @@ const config = {
     afterFiles: [{ source: "/(.*%.*)", destination: NO_PAGE }],
   }),
   headers: async () => [
-    headerRule("/:path*", COMMON_HEADERS),
+    headerRule("/:path*", commonHeaders(basePath)),
     headerRule("/((?!\\.well-known/).*)", DOCUMENT_HEADERS),
   ],
 };

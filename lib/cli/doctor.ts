@@ -67,11 +67,14 @@ async function run(origin: string, options: DoctorFlags): Promise<void> {
     identity && isLive ? await fetchMySiteStatus(identity, createGuardedFetch(network)) : undefined;
   const database = identity && !options.offline ? await checkBotDatabase(identity, mySite) : undefined;
 
+  // A folder with no key does not crawl. It may be a checkout that only monitors the site, and so needs no database.
+  const hasDatabaseError = database?.status === "differs" || (database?.status === "unusable" && own?.signs);
+
   const problemLines = [
     own?.problem,
     ...(own?.warnings ?? []),
     mySite?.problem,
-    database?.problem,
+    hasDatabaseError && database?.problem,
     exclusionsProblem,
   ].flatMap((text) => (text ? ["", text] : []));
   print(
@@ -89,8 +92,6 @@ async function run(origin: string, options: DoctorFlags): Promise<void> {
   if (diagnosis.findings.some(({ code, detail }) => code === "not-fetched" && detail === "private-address"))
     printMessage("For a site on this machine, add --allow-private.");
   const hasErrors = diagnosis.findings.some(({ level }) => level === "error");
-  // A folder with no key does not crawl. It may be a checkout that only monitors the site, and so needs no database.
-  const hasDatabaseError = database?.status === "differs" || (database?.status === "unusable" && own?.signs);
   process.exitCode = hasErrors || own?.problem || exclusionsProblem || hasDatabaseError ? EXIT.no : EXIT.yes;
 }
 

@@ -49,7 +49,7 @@ function deploymentMessages({ directoryFile }: KeyChange): string[] {
   const { path, problem } = directoryFile;
   const site = problem
     ? `The key file has changed, but ${path} has NOT, so a site that serves it lacks the change. ${problem}\nOnce that is mended, run "botseal keys publish", and deploy the result.`
-    : `${path} is rewritten. Commit it, and deploy the site.`;
+    : `${path} is rewritten. Commit it, and deploy the site. On a static host, export it again first.`;
   return [site, CRAWLER_NOTE];
 }
 
@@ -90,7 +90,7 @@ function automaticRotationMessages({ key, directoryFile }: KeyChange, activeFrom
   // A verifier may keep the directory that it fetched just before the deployment.
   const deadline = isoTime(activeFrom - DIRECTORY_CACHE_SECONDS);
   return [
-    `${takeover} One deployment is enough.`,
+    `${takeover} One deployment is enough, unless the site is an export, which says when to repeat it.`,
     `Deploy by ${deadline}, and purge the directory from any CDN, or some verifiers will refuse the new key.`,
     `If you cannot, cancel the rotation with: botseal keys revoke ${key.id}`,
   ];
@@ -111,7 +111,7 @@ export function activationMessages(change: KeyChange): string[] {
 function replacementMessages({ key, before, after }: KeyChange): string[] {
   const previousState = before.find(({ id }) => id === key.id)?.state;
   const signer = after.find(({ state }) => state === "active")!.id;
-  if (previousState === "active" || before.length === 0) {
+  if (signer !== before.find(({ state }) => state === "active")?.id) {
     return [`Key ${signer} signs in its place. Verifiers that have not seen it refuse it until they do.`];
   }
   if (previousState === "pending" && !after.some(({ state }) => state === "pending")) {

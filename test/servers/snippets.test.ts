@@ -124,9 +124,7 @@ describe("the log snippet", () => {
 
 describe("in a realistic nginx", () => {
   it("the site under an existing domain takes only its own paths", async () => {
-    const site = await serve((_, response) =>
-      response.setHeader("strict-transport-security", "max-age=1").end("bot"),
-    );
+    const site = await serve((_, response) => response.end("bot"));
     const location = read("examples/deploy/existing-domain.conf").replaceAll("127.0.0.1:3000", site.host);
     const server = await startRealisticNginx({ server: `${location} location ~ /\\. { deny all; }` });
     expect(await probeBehaviour(server)).toEqual(BASELINE_BEHAVIOUR);

@@ -85,6 +85,19 @@ export function applyRevocations(keyring: Keyring, listed: readonly ListedKey[])
   }, keyring);
 }
 
+/** Throws if these keys would sign with one that has been replaced, and that the directory no longer publishes. */
+export function refuseRetiredSigner(keyring: Keyring, listed: readonly ListedKey[], now: number): void {
+  const signer = listed.find(({ id }) => id === activeKey(keyring, now)?.id);
+  const successor = activeKey(listed, now);
+  if (!signer || !successor || stateOf(signer, listed, now) !== "retired") return;
+  // Then the rotation was cancelled, and directory.json is the older of the two.
+  if (keyring.some(({ id, revokedAt }) => id === successor.id && revokedAt !== undefined)) return;
+  throw outdatedError(
+    `These keys sign with ${signer.id}, which directory.json lists as retired.`,
+    `If they are lost, run: botseal keys revoke ${successor.id}`,
+  );
+}
+
 export function toListedKey(key: KeyRecord): ListedKey {
   const { id, x, createdAt, activeFrom, activeUntil, revokedAt } = key;
   return { id, x, createdAt, activeFrom, activeUntil, revokedAt, erased: isErased(key) };

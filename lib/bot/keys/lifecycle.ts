@@ -74,12 +74,21 @@ export function revoke(keys: Keys, id: string, now: number, fallbackPair: KeyPai
   return withdraw(hasNoSuccessor(keys, id, now) ? addKey(keys, fallbackPair, now) : keys, id, now);
 }
 
-/** Records the revocation of a key that only directory.json lists. With no keys at all, `fallbackPair` is the first. */
-export function revokeLost(keys: Keys, lost: StoredKey, now: number, fallbackPair: KeyPair): StoredKey[] {
+/**
+ * Records the revocation of a key that only directory.json lists. If that key was the active one, then whichever of
+ * `keys` is active was replaced by it, and so `replacement` takes over.
+ */
+export function revokeLost(keys: Keys, lost: StoredKey, now: number, replacement?: KeyPair): StoredKey[] {
   const { id, x, createdAt, activeFrom, revokedAt = now } = lost;
+  const record = { id, x, createdAt, activeFrom, revokedAt };
+  if (!replacement) return [record, ...keys];
+  const replacedId = activeKey(keys, now)?.id;
   return [
-    { id, x, createdAt, activeFrom, revokedAt },
-    ...(keys.length > 0 ? keys : addKey([], fallbackPair, now)),
+    record,
+    ...cancelSchedule(keys, now).map((key) =>
+      key.id === replacedId ? { ...key, activeUntil: activeFrom } : key,
+    ),
+    { ...replacement, createdAt: now, activeFrom: now },
   ];
 }
 

@@ -22,7 +22,7 @@ export async function requireKeyInLiveDirectory(
   if (isJsonObject(keySet) && Array.isArray(keySet.keys) && keySet.keys.some((jwk) => jwk?.x === key.x))
     return;
   throw new BotsealError("key-not-ready", `The live directory, ${url}, does not list key ${key.id}.`, {
-    hint: "Deploy the key file, purge any CDN, and give verifiers' caches time to expire.",
+    hint: "Deploy the newest directory.json or export, or renew the keys of a site that has them. Then purge any CDN, and give verifiers' caches time to expire.",
   });
 }
 

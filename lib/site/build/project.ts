@@ -25,8 +25,10 @@ export function projectFolder(): string {
 }
 
 /** The paths in a project's public folder, without an editor's or a system's hidden files. */
-export function publicFiles(project: string): Promise<string[]> {
-  return findFiles(join(project, "public"), ["**", "!**/.*", "!**/.git/**"]);
+export async function publicFiles(project: string): Promise<string[]> {
+  return (await findFiles(join(project, "public"), ["**"])).filter(
+    (path) => !/(^|\/)\.(?!well-known\/)/.test(path),
+  );
 }
 
 /** Hashes every input of a build. The bot file is read at startup, so only the parts in `settings` are included. */

@@ -1,6 +1,6 @@
 // The folder of an export. A manifest lists the files that Botseal wrote, and no other file is ever replaced.
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { BotsealError, hasCode } from "../../base/errors.ts";
 import { isJsonObject } from "../../base/json.ts";
@@ -57,11 +57,18 @@ export async function writeExportFolder(folder: string, files: ExportFiles): Pro
     // First, so that an export that is interrupted can be repeated.
     await writeManifest(earlier);
     for (const [path, content] of files) await write(path, content);
-    for (const path of earlier.keys()) if (!files.has(path)) await rm(join(folder, path), { force: true });
+    for (const path of earlier.keys()) if (!files.has(path)) await remove(folder, path);
     await writeManifest(digests);
   } catch (error) {
     throw toWriteError(error, `The export in ${folder}`);
   }
+}
+
+/** Also removes the folders that this leaves empty. */
+async function remove(folder: string, path: string): Promise<void> {
+  await rm(join(folder, path), { force: true });
+  for (let parent = dirname(path); parent !== "."; parent = dirname(parent))
+    await rmdir(join(folder, parent)).catch(() => {});
 }
 
 function refusal(message: string): BotsealError {

@@ -103,7 +103,7 @@ function nginx({ directory, site }: HeaderRules): string {
   const { basePath } = site;
   const headers = { ...site.headers, "Cache-Control": site.cacheControl };
   // The server block may have a "location /" already, and one for its certificate's challenges.
-  const matches = basePath ? [`= ${basePath}`, `^~ ${basePath}/`] : ["~ ^/(?!\\.well-known/)"];
+  const matches = basePath ? [`= ${basePath}`, `^~ ${basePath}/`] : ["~ ^/(?!\\.well-known/acme-challenge/)"];
   const lookUp = ["try_files $uri $uri.html $uri/index.html =404;", `error_page 404 ${basePath}/404.html;`];
   return [
     ...lines,
@@ -128,7 +128,7 @@ function caddy({ directory, site }: HeaderRules): string {
   const { basePath } = site;
   return [
     ...lines,
-    `@botseal_site ${basePath ? `path ${basePath} ${basePath}/*` : "not path /.well-known/*"}`,
+    `@botseal_site ${basePath ? `path ${basePath} ${basePath}/*` : `not path ${DIRECTORY_PATH} /.well-known/acme-challenge/*`}`,
     ...block("handle @botseal_site", [
       ...header("header", { ...site.headers, "Cache-Control": site.cacheControl }),
       ...Object.entries(site.files).flatMap(([path, own]) => header(`header ${path}`, own)),

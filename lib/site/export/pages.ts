@@ -9,7 +9,7 @@ import type { BotIdentity } from "../../bot/file/types.ts";
 import { ADDRESS_LIST_PATH, CARD_PATH } from "../../protocol/constants.ts";
 import { nextCliPath } from "../build/build.ts";
 import { projectFolder, publicFiles } from "../build/project.ts";
-import { COMMON_HEADERS, DOCUMENT_HEADERS, PAGE_CACHE_CONTROL } from "../services/headers.ts";
+import { commonHeaders, DOCUMENT_HEADERS, PAGE_CACHE_CONTROL } from "../services/headers.ts";
 import type { ExportFiles } from "./folder.ts";
 import type { HeaderRules, HeaderSet } from "./hosts.ts";
 
@@ -83,7 +83,7 @@ async function fetchPages(identity: BotIdentity, origin: string): Promise<Collec
   for (const name of others) await copy(`/${name}`);
 
   const policy = { "Content-Security-Policy": entry.get("content-security-policy")! };
-  const headers = { ...COMMON_HEADERS, ...DOCUMENT_HEADERS, ...policy };
+  const headers = { ...commonHeaders(basePath), ...DOCUMENT_HEADERS, ...policy };
   return { files, rules: { basePath, headers, cacheControl: PAGE_CACHE_CONTROL, files: typed } };
 }
 

@@ -1,9 +1,12 @@
 // Headers that the running site and an export both send.
 
-export const COMMON_HEADERS = {
-  "Strict-Transport-Security": "max-age=31536000",
-  "X-Content-Type-Options": "nosniff",
-};
+export function commonHeaders(basePath: string): Record<string, string> {
+  return {
+    // It binds the whole domain. Under a base path, that is the main site's decision.
+    ...(!basePath && { "Strict-Transport-Security": "max-age=31536000" }),
+    "X-Content-Type-Options": "nosniff",
+  };
+}
 
 /** The key directory omits these, because verifiers do not use them and it is the busiest route. */
 export const DOCUMENT_HEADERS = {

@@ -360,6 +360,23 @@ describe("a change to the keys", () => {
     });
   });
 
+  it("never brings back the retired key of an old backup", async () => {
+    const bot = await published();
+    const restore = bot.backup();
+    const { key } = await bot.keys.rotate();
+    await bot.keys.activate(key.id, { force: true });
+    restore();
+    expect(await signerOf(await bot.load())).toBe(bot.first);
+
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3 * DAY * 1000 });
+    await expect(bot.load()).rejects.toThrow(`lists as retired`);
+    await bot.keys.revoke(key.id);
+    const signer = await signerOf(await bot.load());
+    expect([bot.first, key.id]).not.toContain(signer);
+    bot.clock.now = now();
+    expect(kids(await (await bot.site()).directory())).toEqual([signer]);
+  });
+
   it("leaves every key in the file when several run at once", async () => {
     const bot = await published();
     const pairs = await Promise.all([1, 2, 3, 4].map(async () => (await newKeyFile()).keys[0]));

@@ -75,6 +75,8 @@ beforeAll(async () => {
   write("content/own/zh-TW/2-selling.mdx", "## 你們會出售資料嗎？\n\n不會。");
   write("content/own/he/3-hello.mdx", "## שלום\n\nשלום.");
   write("public/policy.txt", "Our policy");
+  write("public/.well-known/security.txt", "Contact: me@bot.test");
+  write("public/.DS_Store", "");
   write(
     "content/own/en/10-logs.mdx",
     `## Our own logs\n\n![A chart](/icon.svg)\n\n[Policy](/policy.txt), [write]({props.contactUrl}), [inspect](inspect).\n\n\`\`\`ruby\nputs "{props.nothing}"\n\`\`\`\n`,
@@ -120,6 +122,7 @@ describe("a branded site under a base path, behind nginx", () => {
       userAgent: `Acme_Research_Web_Crawler/1.0.0 (+${origin}/bot)`,
       documentation: `${origin}/bot/verify`,
     });
+    expect((await rawRequest(origin + DIRECTORY_PATH)).headers["strict-transport-security"]).toBeUndefined();
     const card = JSON.parse(await text("/bot/agent.json"));
     expect(card).toMatchObject({ client_id: `${origin}/bot/agent.json`, jwks_uri: origin + DIRECTORY_PATH });
     expect(await (await fetch(card.web_bot_auth.ips_uri)).text()).toContain("192.0.2.0/24");
@@ -261,7 +264,12 @@ it.each(["nginx", "caddy", "cloudflare"])(
     const { dead, seen } = await deadLinks(`${origin}/bot`, origin, fetchExported);
     expect(dead).toEqual([]);
     expect(seen).toEqual(expect.arrayContaining(["/bot/policy.txt", "/bot/word%20mark.svg", DIRECTORY_PATH]));
+    const statusOf = async (path) => (await fetch(local + path)).status;
+    expect([await statusOf("/bot/.well-known/security.txt"), await statusOf("/bot/.DS_Store")]).toEqual([
+      200, 404,
+    ]);
     const page = await fetch(`${local}/bot/verify`);
+    expect(page.headers.get("strict-transport-security")).toBe(null);
     expect(page.headers.get("content-security-policy")).toContain("script-src 'sha256-");
     expect(await page.text()).toMatch(/--accent: #ffdd00[^]*dans vos journaux[^]*Vendez-vous/);
   },

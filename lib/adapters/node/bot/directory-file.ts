@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { hasCode, messageOf } from "../../../base/errors.ts";
+import { unixSeconds } from "../../../base/time.ts";
 import { reportTrouble } from "../../../base/trouble.ts";
 import {
   type ListedKey,
@@ -8,8 +9,9 @@ import {
   scanDirectoryFile,
   type SignedDirectory,
 } from "../../../bot/directory/file.ts";
-import { applyRevocations } from "../../../bot/directory/publish.ts";
+import { applyRevocations, refuseRetiredSigner } from "../../../bot/directory/publish.ts";
 import type { Keyring, KeySource } from "../../../bot/keys/keyring.ts";
+import { systemClock } from "../../web/clock.ts";
 import { nodeCryptography } from "../cryptography.ts";
 import { MEBIBYTE, openFile, readBytes, readText, reloadOnChange } from "../files.ts";
 import { botFolder } from "./bot-file.ts";
@@ -47,20 +49,23 @@ export async function readDirectoryText(path: string): Promise<string | undefine
 export function createSigningKeySource(path: string, keys?: string | object): KeySource {
   const stored = createKeySource(keys);
   const revoked = new Map<string, ListedKey>();
-  const revocations = reloadOnChange(path, async () => {
+  const listing = reloadOnChange(path, async () => {
     const text = await readDirectoryText(path).catch(reportUnreadable);
-    for (const key of scanDirectoryFile(text ?? "").keys) {
-      if (key.revokedAt !== undefined) revoked.set(key.id, key);
-    }
-    return [...revoked.values()];
+    const { keys } = scanDirectoryFile(text ?? "");
+    for (const key of keys) if (key.revokedAt !== undefined) revoked.set(key.id, key);
+    return [...revoked.values(), ...keys.filter(({ id }) => !revoked.has(id))];
   });
 
   // Both sources return the same promise until their file changes, so a signature waits for nothing more.
   let cached: { keyring: unknown; listed: unknown; result: Promise<Keyring> } | undefined;
   return () => {
-    const [keyring, listed] = [stored(), revocations()];
+    const [keyring, listed] = [stored(), listing()];
     if (cached?.keyring !== keyring || cached.listed !== listed) {
-      const result = Promise.all([keyring, listed]).then((both) => applyRevocations(...both));
+      const result = Promise.all([keyring, listed]).then(([own, others]) => {
+        const usable = applyRevocations(own, others);
+        refuseRetiredSigner(usable, others, unixSeconds(systemClock));
+        return usable;
+      });
       cached = { keyring, listed, result };
     }
     return cached.result;

@@ -155,9 +155,12 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
       const fallbackPair = await generateKeyPair();
       return applyKeyChange(path, config, id, (keys, now, listed) => {
         const lost = keys.some((key) => key.id === id) ? undefined : listed.find((key) => key.id === id);
-        // Where there is no key file, only the loss of the active key is a reason to make one.
-        if (lost && (keys.length > 0 || lost === activeKey(listed, now)))
+        const isNewer = (key: StoredKey): boolean => !listed.some((each) => each.id === key.id);
+        const hasSuccessor = keys.some((key) => key === activeKey(keys, now) && isNewer(key));
+        if (lost && lost === activeKey(listed, now) && !hasSuccessor)
           return revokeLost(keys, lost, now, fallbackPair);
+        // Where there is no key file, only the loss of the active key is a reason to make one.
+        if (lost && keys.length > 0) return revokeLost(keys, lost, now);
         return revoke(requireKeys(keys, path), id, now, fallbackPair);
       });
     },
