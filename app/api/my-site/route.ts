@@ -1,6 +1,7 @@
 import { isRefusal } from "#lib/my-site/server/service";
 import { MAX_DELAY_SECONDS, MIN_DELAY_SECONDS, parseRuleChange } from "#lib/my-site/effective-rules";
 import { services } from "../../_site/services.ts";
+import { waitForTurn } from "../../_site/turns.ts";
 import {
   badRequest,
   bearerClaim,
@@ -11,6 +12,7 @@ import {
 } from "./responses.ts";
 
 export async function GET(request: Request): Promise<Response> {
+  await waitForTurn();
   const claim = await bearerClaim(request);
   if (!claim) return errorResponse({ code: "not-proved" });
   const { mySite } = await services();
@@ -23,6 +25,7 @@ export async function GET(request: Request): Promise<Response> {
 }
 
 export async function PUT(request: Request): Promise<Response> {
+  await waitForTurn();
   const claim = await bearerClaim(request);
   if (!claim) return errorResponse({ code: "not-proved" });
   const change = parseRuleChange(await readJsonBody(request));

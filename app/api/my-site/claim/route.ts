@@ -1,7 +1,9 @@
 import { services } from "../../../_site/services.ts";
+import { waitForTurn } from "../../../_site/turns.ts";
 import { badRequest, readJsonBody, PRIVATE_HEADERS, errorResponse } from "../responses.ts";
 
 export async function POST(request: Request): Promise<Response> {
+  await waitForTurn();
   const { mySite } = await services();
   const { domain } = ((await readJsonBody(request)) ?? {}) as { domain?: unknown };
   if (typeof domain !== "string") return badRequest('Send JSON such as {"domain": "shop.example"}.');

@@ -4,11 +4,13 @@ import { safeCsv } from "#lib/tools/csv";
 import { readHeldClaims } from "../../../[language]/my-site/cookie.ts";
 import { outcomeCookie } from "../../../[language]/my-site/outcome.ts";
 import { services } from "../../../_site/services.ts";
+import { waitForTurn } from "../../../_site/turns.ts";
 import { bearerClaim, PRIVATE_HEADERS, errorResponse, unconfirmedRefusal } from "../responses.ts";
 
 const columns = ["time", "kind", "method", "url", "status", "bytes"];
 
 export async function GET(request: Request): Promise<Response> {
+  await waitForTurn();
   const site = new URL(request.url).searchParams.get("site");
   if (!request.headers.has("authorization") && (site !== null || request.headers.has("cookie")))
     return downloadInBrowser(request, site);
