@@ -3,7 +3,10 @@ import { directoryUrl, siteUrl } from "#lib/bot/file/names";
 import { BotsealError } from "#lib/index";
 import { services } from "./services.ts";
 
+const STOP_WITHIN_MS = 5000;
+
 export async function start(): Promise<void> {
+  limitStopTime();
   try {
     const identity = await prepareSite();
     const { token, origin, site } = identity;
@@ -30,5 +33,13 @@ export async function start(): Promise<void> {
   } catch (error) {
     console.error(error instanceof BotsealError ? error.message : error);
     process.exit(2);
+  }
+}
+
+/** On a signal, Next.js's own server waits for every connection, even one on which a browser has sent nothing. */
+function limitStopTime(): void {
+  for (const signal of ["SIGTERM", "SIGINT"] as const) {
+    if (process.listenerCount(signal) > 0)
+      process.once(signal, () => setTimeout(() => process.exit(), STOP_WITHIN_MS).unref());
   }
 }

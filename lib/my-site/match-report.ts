@@ -25,7 +25,11 @@ export function matchReport({ lines, skipped }: LogMatch, context: ReportContext
       ? [fill(logs.reasons.selfHosted, { names: formatList(selfHosted, words.language) })]
       : []),
   ];
-  const isUnexplained = lines.some((line) => line.answer === "absent" && line.reason !== "other-name");
+  const isUnexplained = lines.some((line) =>
+    line.answer === "absent"
+      ? line.reason !== "other-name"
+      : line.answer === "unsure" && line.reason === "doubts",
+  );
   const method = [
     fill(logs.method.time, { seconds: AGREEING_SECONDS }),
     fill(logs.method.size, { bytes: SIZE_ALLOWANCE.bytes, percent: SIZE_ALLOWANCE.share * 100 }),
@@ -35,7 +39,7 @@ export function matchReport({ lines, skipped }: LogMatch, context: ReportContext
     tone: answers.length === 1 ? TONES[answers[0]!] : "unsure",
     headline: fill(logs.summary, { found: count("agrees"), count: lines.length }),
     notes: [logs.method.queries, ...(skipped.length > 0 ? [skippedNote(skipped, words)] : [])],
-    ...(answers.length > 1 && {
+    ...((answers.length > 1 || count("unsure") > 0) && {
       facts: answers.map((answer) => ({ label: logs[LABELS[answer]], value: String(count(answer)) })),
     }),
     parts: [
@@ -75,6 +79,7 @@ function explanation(matched: MatchedLine, context: ReportContext): string[] {
   return [
     ...recorded,
     ...comparison.doubts.map((doubt) => fill<string>(logs.doubts[doubt], { ...values, seconds })),
+    logs.mayBeAnother,
   ];
 }
 

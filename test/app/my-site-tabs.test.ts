@@ -187,6 +187,7 @@ describeDatabases("on %s", (engine) => {
       /^Nothing was changed.*covers inn.localhost alone.*_botseal.inn.localhost/,
     );
     expect(await owner.get()).toMatchObject({ excluded: true, scope: "host" });
+    await sees(page, "Excluded: inn.localhost and its subdomains.");
 
     await press(page, "Exclude my site");
     expect(await notices(page)).toMatch(/^Saved.*does not cover www.inn.localhost/);
@@ -304,6 +305,9 @@ describeDatabases("on %s", (engine) => {
         await field(page, "request").fill(line);
         await page.getByRole("button", { name: "Check it" }).click();
         await page.locator(".answer .next", { hasText: "record" }).locator("button").click();
+        await field(page, "domain").fill(world.host(`mistyped-${host}`));
+        await press(page, "Continue");
+        await press(page, "Another domain");
         await field(page, "domain").fill(world.host(host));
         await press(page, "Continue");
         await press(page, "Check now");

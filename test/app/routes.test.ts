@@ -1,6 +1,8 @@
 // @module-tag site
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
 import { gunzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it } from "vitest";
 import { botFolder, DIRECTORY_PATH } from "../support/bots.ts";
@@ -142,6 +144,15 @@ it.each(["inspect", "robots", "doctor", "my-site"])(
     expect(headers["content-security-policy"]).not.toContain("unsafe");
   },
 );
+
+it("stops on SIGTERM although a browser holds a connection open", async () => {
+  const { origin, server } = await startSite();
+  const idle = connect(new URL(origin).port, "127.0.0.1").on("error", () => {});
+  await once(idle, "connect");
+  await fetch(`${origin}/agent.json`);
+  await server.stop();
+  await expect(fetch(origin)).rejects.toThrow();
+});
 
 it("shows a changed bot file from the first view after a restart", async () => {
   for (const operator of ["First Company", "Second Company"]) {

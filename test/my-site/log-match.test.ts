@@ -158,6 +158,16 @@ describeDatabases("matching log lines on %s", (engine) => {
     ]);
   });
 
+  it("allows that a line which is only near a request may be an impostor's", async () => {
+    const { record, identity } = await setUp();
+    const report = matchReport(await record.matchLog(line("GET /a", { at: 13 })), {
+      identity,
+      words: WORDS.en,
+    });
+    expect(report.facts).toEqual([{ label: "We cannot tell", value: "1" }]);
+    expect(report.parts[0].rows[0].text).toMatch(/13 seconds from ours.*impostor/);
+  });
+
   it("says that queries are not compared, and refuses a paste with no request or too many", async () => {
     const { record, identity } = await setUp();
     const report = matchReport(await record.matchLog(line("GET /a?other")), { identity, words: WORDS.en });

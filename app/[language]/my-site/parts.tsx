@@ -6,7 +6,8 @@ import type { Tone } from "#lib/tools/report";
 import { CodeFrame } from "../../_components/code-frame.tsx";
 import { type PageContext, pagePath } from "../../_site/pages.ts";
 import { TextField } from "../../_tools/fields.tsx";
-import type { Form } from "../../_tools/form.ts";
+import { type Form, formElementId } from "../../_tools/form.ts";
+import { SHOW_ONLY } from "../../_tools/visit.ts";
 import { sitePath } from "./paths.ts";
 
 export interface View {
@@ -113,7 +114,8 @@ export function Copyable({ context, name, title, text }: CopyableProps): ReactNo
   );
 }
 
-export function Secret(props: ClaimProps): ReactNode {
+/** `waiting` holds the log lines that go along to another domain. */
+export function Secret({ waiting, ...props }: ClaimProps & { waiting?: Form }): ReactNode {
   const { context, claim } = props;
   const { secret } = context.words.mySite;
   return (
@@ -130,9 +132,17 @@ export function Secret(props: ClaimProps): ReactNode {
           <Button quiet action="forget" label={fill(secret.forgetNow, claim)} />
         </ChangeForm>
       </details>
-      <p className="next">
-        <a href={sitePath(context)}>{secret.another}</a>
-      </p>
+      {waiting?.values.lines ? (
+        <div className="buttons quiet">
+          <button form={formElementId(waiting.id)} formAction={sitePath(context)} name={SHOW_ONLY}>
+            {secret.another}
+          </button>
+        </div>
+      ) : (
+        <p className="next">
+          <a href={sitePath(context)}>{secret.another}</a>
+        </p>
+      )}
     </div>
   );
 }

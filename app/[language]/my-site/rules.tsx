@@ -105,7 +105,8 @@ function RuleRow({
   const { words, language } = props.context;
   const { mySite } = words;
   const { by, seconds, time } = rule;
-  const { host, scope } = rule.coversAll ? owned : rule;
+  // How far the operator's own list reaches is not for owners to see.
+  const { host, scope } = by === "operator" && rule.coversAll ? owned : rule;
   const reach = fill(mySite.reach[scope], { host });
   const kind = seconds === null ? "exclusion" : "delay";
   const duration = formatDuration(seconds ?? 0, language);

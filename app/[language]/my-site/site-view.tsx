@@ -54,7 +54,7 @@ function proofView(
       )}
       {isAboutProof && <ProofInstructions {...props} />}
       <CheckForm {...props} form={form} />
-      <Secret {...props} />
+      <Secret {...props} waiting={form} />
     </>
   );
   return { body, form, ...(refusal?.code === "busy" && { status: 429 }) };

@@ -43,7 +43,8 @@ export const mySite = {
     "name-doubled":
       "The value is right, but the record is at {name}.{domain}. Leave the domain off the name that you enter.",
     "wrong-name": "The value is right, but the record is at {found}. Its name must be exactly {name}.",
-    "other-secret": "We found a proof for this bot, made for another secret. Add the one on this page.",
+    "other-secret":
+      "We found a proof for this bot, made for another secret. If you have just entered a secret, check it for a typing mistake. Otherwise add the proof on this page.",
     "other-bot": "We found a proof for another bot. Add the one on this page beside it.",
     altered:
       "We found a proof that is cut short or has other text around it, such as quotation marks. Copy it again, exactly.",
@@ -161,17 +162,17 @@ export const mySite = {
     unsure: "We cannot tell",
     size: "The body had {bytes} bytes.",
     sizeUnknown: "The size was not compared, because the line or our record lacks the whole body's.",
+    mayBeAnother: "The line may also be for another request, such as an impostor's.",
     doubts: {
       signed: "We do not know whether it was sent, or how you answered.",
       "no-answer": "The line has status {status}, and we have no answer to compare it with.",
-      status:
-        "The line has status {status}. Only a cache or a proxy in front of your server would explain that.",
-      size: "The line has {bytes} bytes. A proxy that compresses or changes pages would explain that, and so would very large headers.",
-      time: "The line's time is {seconds} seconds from ours. Only a wrong clock or a late log entry would explain that.",
+      status: "The line has status {status}. A cache or a proxy in front of your server could explain that.",
+      size: "The line has {bytes} bytes. A proxy that compresses or changes pages could explain that, and so could very large headers.",
+      time: "The line's time is {seconds} seconds from ours. A wrong clock or a late log entry could explain that.",
       "no-end":
         "The line's time is {seconds} seconds later, and our record does not say when the request ended.",
       address:
-        "The line's address, {address}, is not one of the bot's. That is to be expected only if your log shows your proxy's address, or hides part of it.",
+        "The line's address, {address}, is not one of the bot's. Your log may show your proxy's address, or hide part of it.",
     },
     method: {
       title: "What we compare",

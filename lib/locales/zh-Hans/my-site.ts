@@ -42,7 +42,8 @@ export const mySite: Translation<typeof en.mySite> = {
     "at-domain": "记录值正确，但加在了 {domain} 下。请移到 {name}。",
     "name-doubled": "记录值正确，但加在了 {name}.{domain} 下。填写名称时请去掉末尾的域名。",
     "wrong-name": "记录值正确，但加在了 {found} 下。记录名称必须正好是 {name}。",
-    "other-secret": "找到了给本爬虫的证明，但它对应另一个口令。请添加本页的这一条。",
+    "other-secret":
+      "找到了给本爬虫的证明，但它对应另一个口令。如果您刚输入了口令，请先检查是否输错；否则请添加本页的这一条。",
     "other-bot": "找到的是给其他爬虫的证明。请再添加本页的这一条。",
     altered: "找到的证明不完整，或前后有多余的文字（例如引号）。请重新原样复制。",
     "other-text": "找到了一些文字，但其中没有证明。",
@@ -148,15 +149,16 @@ export const mySite: Translation<typeof en.mySite> = {
     unsure: "无法判断",
     size: "正文为 {bytes} 字节。",
     sizeUnknown: "这一行或我们的记录缺少完整正文的大小，因此未比对大小。",
+    mayBeAnother: "这一行也可能是另一次请求，比如冒充者发来的。",
     doubts: {
       signed: "是否发出、您如何响应，我们并不知道。",
       "no-answer": "这一行的状态码是 {status}，而我们没有可供比对的响应。",
-      status: "这一行的状态码是 {status}。除非服务器前面有缓存或代理，否则不会如此。",
+      status: "这一行的状态码是 {status}。如果服务器前面有缓存或代理，就可能如此。",
       size: "这一行是 {bytes} 字节。如果有代理压缩或改写页面，或者响应头特别大，就可能如此。",
-      time: "这一行的时间与我们相差 {seconds} 秒。除非时钟不准或日志写入滞后，否则不会如此。",
+      time: "这一行的时间与我们相差 {seconds} 秒。如果时钟不准或日志写入滞后，就可能如此。",
       "no-end": "这一行的时间晚了 {seconds} 秒，而我们没有记下该请求何时结束。",
       address:
-        "这一行的 IP 地址 {address} 不属于本爬虫。除非日志记的是您的代理的地址，或隐去了部分地址，否则不会如此。",
+        "这一行的 IP 地址 {address} 不属于本爬虫。日志记的可能是您的代理的地址，也可能隐去了部分地址。",
     },
     method: {
       title: "比对哪些内容",

@@ -42,7 +42,8 @@ export const mySite: Translation<typeof en.mySite> = {
     "at-domain": "記錄值正確，但加在 {domain} 上。請移到 {name}。",
     "name-doubled": "記錄值正確，但加在 {name}.{domain} 上。輸入名稱時請去掉結尾的網域。",
     "wrong-name": "記錄值正確，但加在 {found} 上。記錄名稱必須正好是 {name}。",
-    "other-secret": "找到給本爬蟲的證明，但它對應另一組通行碼。請加上本頁的這一筆。",
+    "other-secret":
+      "找到給本爬蟲的證明，但它對應另一組通行碼。如果您剛輸入通行碼，請先檢查是否打錯；否則請加上本頁的這一筆。",
     "other-bot": "找到的是給其他爬蟲的證明。請另外加上本頁的這一筆。",
     altered: "找到的證明不完整，或前後有多餘的文字（例如引號）。請重新完整複製。",
     "other-text": "找到一些文字，但其中沒有證明。",
@@ -148,15 +149,16 @@ export const mySite: Translation<typeof en.mySite> = {
     unsure: "無法判斷",
     size: "內文為 {bytes} 位元組。",
     sizeUnknown: "這一行或我們的記錄缺少完整內文的大小，因此沒有比對大小。",
+    mayBeAnother: "這一行也可能是另一次請求，例如冒用者送來的。",
     doubts: {
       signed: "是否送出、您如何回應，我們無從得知。",
       "no-answer": "這一行的狀態碼是 {status}，而我們沒有可供比對的回應。",
-      status: "這一行的狀態碼是 {status}。除非伺服器前面有快取或代理伺服器，否則不會如此。",
+      status: "這一行的狀態碼是 {status}。如果伺服器前面有快取或代理伺服器，就可能如此。",
       size: "這一行是 {bytes} 位元組。如果有代理伺服器壓縮或改寫網頁，或標頭特別大，就可能如此。",
-      time: "這一行的時間與我們相差 {seconds} 秒。除非時鐘不準或記錄延遲寫入，否則不會如此。",
+      time: "這一行的時間與我們相差 {seconds} 秒。如果時鐘不準或記錄延遲寫入，就可能如此。",
       "no-end": "這一行的時間晚了 {seconds} 秒，而我們沒有記下該請求何時結束。",
       address:
-        "這一行的 IP 位址 {address} 不屬於本爬蟲。除非記下的是您的代理伺服器的位址，或隱藏了部分位址，否則不會如此。",
+        "這一行的 IP 位址 {address} 不屬於本爬蟲。記下的可能是您的代理伺服器的位址，也可能隱藏了部分位址。",
     },
     method: {
       title: "比對哪些內容",
