@@ -19,13 +19,13 @@ export async function start(): Promise<void> {
         },
       );
     }
-    const { bot } = await services();
+    const { bot, hasTools } = await services();
     if (bot.source === "file")
       console.log("The site has no private key, and serves its keys from directory.json.");
     console.log(`${token}'s page is at ${siteUrl(identity)}, and its keys at ${directoryUrl(identity)}`);
     await watchSignatures(bot);
     const { protocol: scheme, port } = new URL(origin);
-    if (scheme === "http:" && process.env.PORT && process.env.PORT !== (port || "80")) {
+    if (hasTools && scheme === "http:" && process.env.PORT && process.env.PORT !== (port || "80")) {
       console.warn(
         `The site listens on port ${process.env.PORT}. Put that port in the bot file's origin, or verifiers will not find it.`,
       );

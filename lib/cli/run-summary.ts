@@ -40,7 +40,7 @@ export function createRunSummary(maxWaitSeconds: number | undefined): RunSummary
       maxWaitSeconds === undefined
         ? `The proxy's queue was full. Have the crawler send ${fewer}.`
         : `To let requests wait longer than ${counted(maxWaitSeconds, "second")}, raise --max-wait-seconds or leave it out.`;
-    const ifGivenUp = `The crawler left before its turn came. Give it a longer time limit (in Scrapy, DOWNLOAD_TIMEOUT), or have it send ${fewer}.`;
+    const ifGivenUp = `The crawler left before its turn came. Give it a longer time limit (in Scrapy, DOWNLOAD_TIMEOUT), or have it send ${fewer}. A browser needs "renders" in the bot file.`;
     return [...(totals.refused > 0 ? [ifRefused] : []), ...(totals.givenUp > 0 ? [ifGivenUp] : [])];
   }
 

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Command } from "commander";
 import { runBehindProxy } from "../proxy/child.ts";
+import { toBotsealError } from "../proxy/error-responses.ts";
 import type { ProxyOutcome } from "../proxy/server.ts";
-import { BotsealError, hasCode, messageOf } from "../base/errors.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
 import { command } from "./command.ts";
 import { printMessage } from "./output.ts";
 import { type ProxyFlags, startProxyFromFlags, withProxyOptions } from "./proxy.ts";
@@ -63,8 +64,10 @@ async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<voi
 /** Most crawlers log only the 403, which looks as if it came from the site. */
 function logEachErrorCodeOnce({ allowPrivate }: ProxyFlags): (outcome: ProxyOutcome) => void {
   const loggedCodes = new Set<string>();
-  return ({ failure }) => {
-    if (!(failure instanceof BotsealError) || loggedCodes.has(failure.code)) return;
+  return ({ failure: cause }) => {
+    if (!cause) return;
+    const failure = toBotsealError(cause);
+    if (loggedCodes.has(failure.code)) return;
     loggedCodes.add(failure.code);
     printMessage(`botseal: ${failure.message}`);
     if (failure.code === "address-refused" && !allowPrivate) {

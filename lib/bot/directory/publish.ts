@@ -94,7 +94,9 @@ export function refuseRetiredSigner(keyring: Keyring, listed: readonly ListedKey
   if (keyring.some(({ id, revokedAt }) => id === successor.id && revokedAt !== undefined)) return;
   throw outdatedError(
     `These keys sign with ${signer.id}, which directory.json lists as retired.`,
-    `If they are lost, run: botseal keys revoke ${successor.id}`,
+    keyring.some(({ id }) => id === successor.id)
+      ? `Or run: botseal keys activate --force ${successor.id}`
+      : `If they are lost, run: botseal keys revoke ${successor.id}`,
   );
 }
 

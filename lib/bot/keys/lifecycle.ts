@@ -69,9 +69,25 @@ export function activate(keys: Keys, id: string, now: number, options: { force: 
   return switchActiveKey(keys, keyToActivate(keys, id, now, options).id, now, now);
 }
 
-/** `fallbackPair` is used only when the active key is revoked and no key is pending. */
-export function revoke(keys: Keys, id: string, now: number, fallbackPair: KeyPair): StoredKey[] {
-  return withdraw(hasNoSuccessor(keys, id, now) ? addKey(keys, fallbackPair, now) : keys, id, now);
+/**
+ * `fallbackPair` is used only when the active key is revoked and no key is pending. `listed` is what directory.json
+ * holds. If `keys` are an old backup, it knows of changes that must not be undone.
+ */
+export function revoke(
+  keys: Keys,
+  id: string,
+  now: number,
+  fallbackPair: KeyPair,
+  listed: Keys = [],
+): StoredKey[] {
+  const known = listed.find((key) => key.id === id);
+  const hasTakenOver =
+    known && known === activeKey(listed, now) && findKey(keys, id).activeFrom === undefined;
+  const current = hasTakenOver ? switchActiveKey(keys, id, now, known.activeFrom!) : keys;
+  const at = known?.revokedAt ?? now;
+  return hasNoSuccessor(current, id, at)
+    ? withdraw(addKey(current, fallbackPair, now), id, now)
+    : withdraw(current, id, at);
 }
 
 /**

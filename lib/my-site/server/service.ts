@@ -1,5 +1,5 @@
 // The service behind the My site page, for the owners of crawled sites.
-import { BotsealError, hasCode, messageOf } from "../../base/errors.ts";
+import { BotsealError, hasCode } from "../../base/errors.ts";
 import { createMemoryRateLimit } from "../../base/rate-limit.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import { type CheckAccess, createAccessCheck, type AccessDenial } from "../access.ts";
@@ -92,7 +92,7 @@ export function createMySite(identity: BotIdentity, folder: string): MySite {
       return location ? await work(await currentDatabase(location)) : { code: "no-database" };
     } catch (error) {
       if (!(error instanceof BotsealError)) throw error;
-      if (withinLogRate("database", 1)) console.error(`Site owners cannot be served. ${messageOf(error)}`);
+      if (withinLogRate("database", 1)) console.error(`Site owners cannot be served. ${adviceFor(error)}`);
       return { code: "database-unavailable" };
     }
   }
@@ -147,4 +147,10 @@ function createTxtLookup(server: string | undefined): QueryTxt {
       return ["ENOTFOUND", "ENODATA", "EBADNAME"].some((code) => hasCode(error, code)) ? [] : undefined;
     }
   };
+}
+
+/** A missing database's own advice is for crawlers. A site that is deployed from git alone never had the file. */
+function adviceFor(error: BotsealError): string {
+  if (error.code !== "database-missing") return error.message;
+  return `${error.message.split("\n")[0]} The key directory and the other pages do not need it. For My site, give the site the crawlers' database.`;
 }

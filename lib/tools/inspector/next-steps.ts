@@ -16,7 +16,8 @@ export function nextStepLink(
   const link = { text: context.words.inspector.next[step], href: NEXT_STEPS[step] };
   if (step === "robots") return { ...link, fields: { token: robotsName(result, context), many: "" } };
   // My site reads log lines, and can match only one that has a time.
-  if (step === "record" && context.paste && result.captured.time !== undefined) return { ...link, fields: context.paste };
+  if (step === "record" && context.paste && result.captured.time !== undefined)
+    return { ...link, fields: context.paste };
   if (step !== "doctor") return link;
   const agent = parseHttpUrl(result.inspection.verdict.claimedAgent ?? "");
   // The doctor reads an origin's well-known directory, and so can say nothing of keys that are elsewhere.

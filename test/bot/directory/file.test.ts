@@ -377,6 +377,38 @@ describe("a change to the keys", () => {
     expect(kids(await (await bot.site()).directory())).toEqual([signer]);
   });
 
+  it.each([
+    ["activates", async (keys, id) => keys.activate(id, { force: true })],
+    ["revokes", async (keys, id) => keys.revoke(id)],
+  ])(
+    "%s the live key that a backup holds as pending, and leaves the retired one out",
+    async (verb, change) => {
+      const bot = await published();
+      const { key } = await bot.keys.rotate();
+      const restore = bot.backup();
+      await bot.keys.activate(key.id, { force: true });
+      restore();
+      vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3 * DAY * 1000 });
+      await expect(bot.load()).rejects.toThrow(`keys activate --force ${key.id}`);
+      await change(bot.keys, key.id);
+      const signer = await signerOf(await bot.load());
+      expect([signer === bot.first, signer === key.id]).toEqual([false, verb === "activates"]);
+    },
+  );
+
+  it("keeps the working key when a backup still holds a rotation that was cancelled", async () => {
+    const bot = await published();
+    const { key } = await bot.keys.rotate({ auto: true });
+    const restore = bot.backup();
+    await bot.keys.revoke(key.id);
+    restore();
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 4 * DAY * 1000 });
+    const states = async () => (await bot.keys.list()).map(({ state }) => state);
+    expect(await states()).toEqual(["active", "revoked"]);
+    await bot.keys.revoke(key.id);
+    expect([await states(), await signerOf(await bot.load())]).toEqual([["active", "revoked"], bot.first]);
+  });
+
   it("leaves every key in the file when several run at once", async () => {
     const bot = await published();
     const pairs = await Promise.all([1, 2, 3, 4].map(async () => (await newKeyFile()).keys[0]));

@@ -31,6 +31,7 @@ describe.each([
     const bot = await newBot({ ...FULL_BOT, infoUrl: undefined, database: "botseal.db" });
     const { status, stdout, stderr } = await bot.exportFor(host);
     expect(status, stderr).toBe(0);
+    expect(stderr).not.toContain("listens on port");
     expect(stderr).toMatch(/export again by \d{4}-\d\d-\d\d/);
     await serveExport(host, { ...bot, configuration: stdout });
     expect(await bot.doctor()).toBe(0);

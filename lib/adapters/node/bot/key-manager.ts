@@ -24,7 +24,7 @@ import { systemClock } from "../../web/clock.ts";
 import { decodeText } from "../files.ts";
 import { createGuardedFetch } from "../transport.ts";
 import { CONFIG_CHECK, loadIdentity } from "./bot-file.ts";
-import { directoryFilePath } from "./directory-file.ts";
+import { createSigningKeySource, directoryFilePath } from "./directory-file.ts";
 import {
   changeKeyFile,
   keyFilePath,
@@ -102,7 +102,10 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
   return {
     async list(options = {}) {
       checkListOptions(options);
-      return keyStatuses(await currentKeys(), options.at ?? unixSeconds(systemClock));
+      // As a crawler sees them, unless they are too old for it to use.
+      const signingKeys = createSigningKeySource(directoryFilePath(config), givenPath);
+      const keys = await Promise.resolve(signingKeys()).catch(currentKeys);
+      return keyStatuses(keys, options.at ?? unixSeconds(systemClock));
     },
 
     async create() {
@@ -161,7 +164,7 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
           return revokeLost(keys, lost, now, fallbackPair);
         // Where there is no key file, only the loss of the active key is a reason to make one.
         if (lost && keys.length > 0) return revokeLost(keys, lost, now);
-        return revoke(requireKeys(keys, path), id, now, fallbackPair);
+        return revoke(requireKeys(keys, path), id, now, fallbackPair, listed);
       });
     },
 
