@@ -175,6 +175,16 @@ describeDatabases("on %s", (engine) => {
     240_000,
   );
 
+  it("does not call a domain open while one of its names is excluded", async () => {
+    const owner = await world.claim("widened.localhost", "file");
+    const page = await openSite(owner);
+    await press(page, "Exclude my site");
+    world.zone[owner.record] = [owner.proof];
+    await page.getByText("Show the TXT record").click();
+    await press(page, "Check now");
+    expect(await page.textContent(".standing")).toMatch(/may crawl.*apart from the names that are excluded/);
+  });
+
   it("says why an exclusion by DNS is not lifted under a file, and names the site's other name", async () => {
     const owner = await world.claim("inn.localhost", "dns");
     world.files[owner.path] = owner.proof;

@@ -31,11 +31,12 @@ export function delayForm({ site }: SiteClaim, rules: EffectiveRules, refused: s
 export function standingText(
   { words, language }: PageContext,
   owned: HostScope,
-  { excluded, secondsBetweenRequests: seconds }: EffectiveRules,
+  { excluded, secondsBetweenRequests: seconds, rules: held }: EffectiveRules,
 ): string {
   const { rules } = words.mySite;
   if (excluded) return owned.scope === "domain" ? rules.excluded : fill(rules.excludedHost, owned);
-  return seconds ? fill(rules.slowed, { duration: formatDuration(seconds, language) }) : rules.open;
+  const pace = seconds ? fill(rules.slowed, { duration: formatDuration(seconds, language) }) : rules.open;
+  return joinSentences(held.some((rule) => rule.seconds === null) ? [pace, rules.partlyExcluded] : [pace]);
 }
 
 /** A file proves one name, and most sites answer both with and without "www". */

@@ -80,7 +80,7 @@ export function applyRevocations(keyring: Keyring, listed: readonly ListedKey[])
     if (!hasNoSuccessor(keys, id, revokedAt!)) return withdraw(keys, id, revokedAt!);
     throw outdatedError(
       `directory.json lists key ${id} as revoked, and these keys have none to take its place.`,
-      `If they are lost, run: botseal keys revoke ${id}`,
+      `If they are lost, run: botseal keys revoke ${activeKey(listed, Number.MAX_SAFE_INTEGER)?.id ?? id}`,
     );
   }, keyring);
 }

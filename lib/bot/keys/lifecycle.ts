@@ -91,20 +91,29 @@ export function revoke(
 }
 
 /**
- * Records the revocation of a key that only directory.json lists. If that key was the active one, then whichever of
- * `keys` is active was replaced by it, and so `replacement` takes over.
+ * Records the revocation of a key that only directory.json lists. If that key was the active one, then `keys` are
+ * older than `listed`: each of them ends when that says, and `replacement` takes over.
  */
-export function revokeLost(keys: Keys, lost: StoredKey, now: number, replacement?: KeyPair): StoredKey[] {
+export function revokeLost(
+  keys: Keys,
+  lost: StoredKey,
+  now: number,
+  takeover?: { listed: Keys; replacement: KeyPair },
+): StoredKey[] {
   const { id, x, createdAt, activeFrom, revokedAt = now } = lost;
   const record = { id, x, createdAt, activeFrom, revokedAt };
-  if (!replacement) return [record, ...keys];
-  const replacedId = activeKey(keys, now)?.id;
+  if (!takeover) return [record, ...keys];
+  const ended = keys.map((key) => {
+    const known = takeover.listed.find((each) => each.id === key.id);
+    if (!known) return key;
+    const times = { activeFrom: known.activeFrom, activeUntil: known.activeUntil };
+    const revokedAt = key.revokedAt ?? known.revokedAt;
+    return { ...key, ...times, revokedAt, d: revokedAt === undefined ? key.d : undefined };
+  });
   return [
     record,
-    ...cancelSchedule(keys, now).map((key) =>
-      key.id === replacedId ? { ...key, activeUntil: activeFrom } : key,
-    ),
-    { ...replacement, createdAt: now, activeFrom: now },
+    ...cancelSchedule(ended, now),
+    { ...takeover.replacement, createdAt: now, activeFrom: now },
   ];
 }
 

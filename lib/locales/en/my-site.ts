@@ -95,6 +95,7 @@ export const mySite = {
     slowed: "The bot leaves at least {duration} between requests.",
     excluded: "Your site is excluded. The bot sends it nothing.",
     excludedHost: "{host} is excluded. The bot sends nothing to that name.",
+    partlyExcluded: "That is apart from the names that are excluded, which get nothing.",
     holdsFor: "This holds for {reach}.",
     otherName:
       "This proof does not cover {host}, so nothing that you set here holds there. If your site also answers at that name, prove it too.",

@@ -89,6 +89,7 @@ export const mySite: Translation<typeof en.mySite> = {
     slowed: "爬虫的两次请求至少间隔 {duration}。",
     excluded: "您的网站已被排除，爬虫不会发送任何请求。",
     excludedHost: "{host} 已被排除，爬虫不会向这个主机名发送任何请求。",
+    partlyExcluded: "已排除的主机名除外，爬虫不会向它们发送任何请求。",
     holdsFor: "适用范围：{reach}。",
     otherName: "这份证明不涵盖 {host}，此处的设置对它无效。如果您的网站也使用该名称，请一并证明。",
     proveOther: "前往 {host}",

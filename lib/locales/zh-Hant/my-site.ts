@@ -89,6 +89,7 @@ export const mySite: Translation<typeof en.mySite> = {
     slowed: "爬蟲的兩次請求至少間隔 {duration}。",
     excluded: "您的網站已排除，爬蟲不會送出任何請求。",
     excludedHost: "{host} 已排除，爬蟲不會向這個主機名稱送出任何請求。",
+    partlyExcluded: "已排除的主機名稱除外，爬蟲不會向它們送出任何請求。",
     holdsFor: "適用範圍：{reach}。",
     otherName: "這份證明不涵蓋 {host}，這裡的設定對它無效。如果您的網站也使用這個名稱，請一併證明。",
     proveOther: "前往 {host}",

@@ -396,6 +396,27 @@ describe("a change to the keys", () => {
     },
   );
 
+  it.each([
+    ["two rotations", async (keys) => keys.activate((await keys.rotate()).key.id, { force: true })],
+    [
+      "a revocation",
+      async (keys) => keys.revoke((await keys.list()).find(({ state }) => state === "active").id),
+    ],
+  ])("publishes no key of a backup from before %s, when the advice is followed", async (_, replaceKey) => {
+    const bot = await published();
+    const restore = bot.backup();
+    vi.useFakeTimers({ toFake: ["Date"] });
+    await replaceKey(bot.keys);
+    vi.setSystemTime(Date.now() + 90 * DAY * 1000);
+    await replaceKey(bot.keys);
+    restore();
+    let advice = await bot.load().catch((error) => error.message);
+    while (advice)
+      advice = (await bot.keys.revoke(/keys revoke (\S+)/.exec(advice)[1])).directoryFile.problem;
+    bot.clock.now = now();
+    expect(kids(await (await bot.site()).directory())).toEqual([await signerOf(await bot.load())]);
+  });
+
   it("keeps the working key when a backup still holds a rotation that was cancelled", async () => {
     const bot = await published();
     const { key } = await bot.keys.rotate({ auto: true });

@@ -43,7 +43,7 @@ describe.each([
 
     const page = await rawRequest(`${bot.origin}/en/verify`);
     expect(unlistedScripts(page.headers, page.body)).toEqual([]);
-    expect(String(page.body)).toContain("We record each request");
+    expect(String(page.body)).toContain("We record when each request");
     expect(String(page.body)).not.toMatch(/inspector|robots\.txt tool|My site|site yourself/i);
     const compressed = await rawRequest(`${bot.origin}/en/verify`, {
       headers: { "accept-encoding": "gzip" },

@@ -161,7 +161,7 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
         const isNewer = (key: StoredKey): boolean => !listed.some((each) => each.id === key.id);
         const hasSuccessor = keys.some((key) => key === activeKey(keys, now) && isNewer(key));
         if (lost && lost === activeKey(listed, now) && !hasSuccessor)
-          return revokeLost(keys, lost, now, fallbackPair);
+          return revokeLost(keys, lost, now, { listed, replacement: fallbackPair });
         // Where there is no key file, only the loss of the active key is a reason to make one.
         if (lost && keys.length > 0) return revokeLost(keys, lost, now);
         return revoke(requireKeys(keys, path), id, now, fallbackPair, listed);
