@@ -52,9 +52,13 @@ export async function highlight(text: string, lang: string): Promise<string> {
   return html;
 }
 
-/** Uses a class name, because inline styles would need a weaker Content-Security-Policy. */
+/**
+ * Uses a class name, because inline styles would need a weaker Content-Security-Policy. Operators and the names of
+ * functions get no colour, since their markup would be a fifth of the page.
+ */
 function tokenHtml({ content, color = "" }: ThemedToken): string {
   const text = content.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const [kind] = /token-(keyword|string|constant|function|comment)/.exec(color) ?? [];
-  return kind ? `<span class="${kind}">${text}</span>` : text;
+  const [, kind] = /token-(keyword|string|constant|comment)/.exec(color) ?? [];
+  const isOperator = kind === "keyword" && !/\w/.test(content);
+  return kind && !isOperator ? `<span class="${kind}">${text}</span>` : text;
 }
