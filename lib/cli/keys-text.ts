@@ -104,7 +104,7 @@ export function activationMessages(change: KeyChange): string[] {
   return [
     "This key signs from now on.",
     ...deploymentMessages(change),
-    `The old key stays published until ${isoTime(change.time + RETIRING_SECONDS)}. After that, remove it at each vendor.`,
+    `The old key stays published until ${isoTime(change.time + RETIRING_SECONDS)}. After that, remove it at each vendor, and repeat any export for a static host.`,
   ];
 }
 

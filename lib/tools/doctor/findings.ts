@@ -70,8 +70,9 @@ const SEVERITIES = {
   "signature-ends-soon": "warning",
   "signature-valid": "note",
   "signing-key-unpublished": PROFILES,
-  "own-key-unpublished": PROFILES,
-  "other-key-published": PROFILES,
+  // Errors that only the operator can see. Verifiers still accept the bot.
+  "own-key-unpublished": [],
+  "other-key-published": [],
   "signing-key-published": "note",
 } as const satisfies Record<string, readonly Profile[] | Level>;
 

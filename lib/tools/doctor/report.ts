@@ -37,7 +37,11 @@ export function doctorReport({ url, findings, registration }: Diagnosis, words: 
     });
   }
   parts.push({ title: doctor.profilesTitle, rows: results.map((each) => resultRow(each, isTrial, words)) });
-  return { ...summaryOf(results, isTrial, words), notes: [url, doctor.caveat], parts };
+  const summary = summaryOf(results, isTrial, words);
+  const ownError = findings.find(({ level, fails }) => level === "error" && fails.length === 0);
+  if (ownError && summary.tone === "good")
+    Object.assign(summary, { tone: "bad", headline: findingRows([ownError], words)[0]!.label });
+  return { ...summary, notes: [url, doctor.caveat], parts };
 }
 
 function resultsByProfile(findings: readonly Finding[], isTrial: boolean): ProfileResult[] {

@@ -7,6 +7,8 @@ import { directorySnapshot, loadSiteBot } from "../../../lib/adapters/node/bot/s
 import { readKeyFile } from "../../../lib/adapters/node/bot/key-file.ts";
 import { DAY, HOUR, sleep } from "../../../lib/base/time.ts";
 import { checkDirectory, createKeyManager, onTrouble } from "../../../lib/index.ts";
+import { WORDS } from "../../../lib/locales/words.ts";
+import { doctorReport } from "../../../lib/tools/doctor/report.ts";
 import { watchSignatures } from "../../../lib/site/services/prepare.ts";
 import { botFile, botFolder, DIRECTORY_PATH, newKeyFile, testClock } from "../../support/bots.ts";
 
@@ -43,15 +45,15 @@ async function published(options) {
   return { ...bot, config, path, keys, first, clock, site, backup, text, states, warnings };
 }
 
-async function problemsOf(site, { load, clock }) {
+async function diagnosisOf(site, { load, clock }) {
   const { headers, body } = await site.directory();
   const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
   const response = `HTTP/1.1 200 OK\r\n${head.join("")}\r\n${body}`;
-  const { findings } = await checkDirectory("https://bot.test", {
-    response,
-    clock,
-    bot: await load({ clock }),
-  });
+  return checkDirectory("https://bot.test", { response, clock, bot: await load({ clock }) });
+}
+
+async function problemsOf(site, bot) {
+  const { findings } = await diagnosisOf(site, bot);
   return findings.filter(({ level }) => level !== "note").map(({ code }) => code);
 }
 
@@ -339,6 +341,12 @@ describe("a change to the keys", () => {
     expect(change.key.state).toBe("revoked");
     expect(change.directoryFile.problem).toContain("cannot be written");
     expect(await problemsOf(site, bot)).toEqual(["other-key-published"]);
+    const report = doctorReport(await diagnosisOf(site, bot), WORDS.en);
+    expect([report.tone, report.headline]).toEqual([
+      "bad",
+      expect.stringContaining("lists a key that is revoked"),
+    ]);
+    expect(JSON.stringify(report)).not.toContain('"Fail"');
     expect(await bot.warnings()).toEqual([expect.stringContaining("older than the keys")]);
     rmSync(`${bot.path}.draft`, { recursive: true });
     await bot.keys.publish();
