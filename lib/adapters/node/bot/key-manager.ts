@@ -158,8 +158,9 @@ export function createKeyManager(managerOptions: KeyManagerOptions = {}): KeyMan
       const fallbackPair = await generateKeyPair();
       return applyKeyChange(path, config, id, (keys, now, listed) => {
         const lost = keys.some((key) => key.id === id) ? undefined : listed.find((key) => key.id === id);
-        const isNewer = (key: StoredKey): boolean => !listed.some((each) => each.id === key.id);
-        const hasSuccessor = keys.some((key) => key === activeKey(keys, now) && isNewer(key));
+        const signer = activeKey(keys, now);
+        // An active key that directory.json has never listed is newer than the lost one.
+        const hasSuccessor = signer !== undefined && !sharesKey(listed, [signer]);
         if (lost && lost === activeKey(listed, now) && !hasSuccessor)
           return revokeLost(keys, lost, now, { listed, replacement: fallbackPair });
         // Where there is no key file, only the loss of the active key is a reason to make one.
