@@ -8,6 +8,7 @@ export function fromLoggedRequest(logged: LoggedRequest): CapturedRequest {
   const headers: LoggedHeader[] = [];
   if (userAgent) headers.push(["user-agent", userAgent]);
   if (host) headers.push(["host", host]);
+  if (logged.referrer) headers.push(["referer", logged.referrer]);
   headers.push(...logged.headers);
   const address = logged.isAddressAmbiguous ? undefined : logged.address;
   const omitsSignature = !logged.logsSignature;

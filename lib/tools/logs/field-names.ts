@@ -21,6 +21,8 @@ const FIELD_NAMES = {
   bytes: `bodybytessent bytessent edgeresponsebytes downstreamcontentsize responsebodysize responsesize
     responsebytesize responsebytes scbytes sentbytes bytes size`,
   userAgent: "useragent httpuseragent clientrequestuseragent requestuseragent csuseragent ua",
+  referrer:
+    "referer httpreferer referrer httpreferrer clientrequestreferer requestreferer csreferer csreferrer",
   "x-forwarded-for": "httpxforwardedfor xforwardedfor requestxforwardedfor csxforwardedfor forwardedfor xff",
   "signature-agent": "signatureagent httpsignatureagent requestsignatureagent cssignatureagent",
   "signature-input": "signatureinput httpsignatureinput requestsignatureinput cssignatureinput",

@@ -44,6 +44,7 @@ export function requestFromFields(
   const absoluteUrl = url === undefined ? undefined : splitUrl(url);
   const time = joinDateAndTime(value("date"), value("time")) + zoneSuffix(value("zone"));
   const userAgent = takeHeader("user-agent") ?? parts.get("userAgent")?.value;
+  const referrer = takeHeader("referer") ?? parts.get("referrer")?.value;
   const host = takeHeader("host") ?? value("host") ?? absoluteUrl?.authority;
 
   // Some logs have X-Forwarded-For in place of the client's address.
@@ -63,6 +64,7 @@ export function requestFromFields(
     status: parseStatus(value("status")),
     bytes: parts.has("bytes") ? parseBytes(value("bytes") ?? "0") : undefined,
     userAgent: userAgent ?? (loggedHeaders.length > 0 ? "" : undefined),
+    referrer: referrer ?? (loggedHeaders.length > 0 ? "" : undefined),
     headers: [...headers.values()].flat(),
     logsSignature: loggedHeaders.length > 0 || parts.has("signature"),
   };

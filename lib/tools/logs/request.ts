@@ -22,6 +22,8 @@ export interface LoggedRequest {
   bytes: number | undefined;
   /** Empty when the request had none, and undefined when the log has no such field. */
   userAgent: string | undefined;
+  /** The Referer header. Empty when the request had none, and undefined when the log has no such field. */
+  referrer?: string | undefined;
   /** The other request headers that were logged. */
   headers: readonly LoggedHeader[];
   /** The log has a field for the signature, so a line without one was not signed. */

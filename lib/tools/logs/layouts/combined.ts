@@ -21,7 +21,7 @@ export const readCombined: LineParser = (line) => {
   const trailing = line.slice(match.index + all.length);
   if (!leading || !BALANCED_QUOTES.test(trailing)) return undefined;
 
-  const { userAgent, rest } = parseTrailingFields(trailing);
+  const { userAgent, referrer, rest } = parseTrailingFields(trailing);
   const extras = `${between} ${rest}`;
   const host = leading.host ?? extras.split(/[\s"]+/).find((word) => HOST_NAME.test(word));
   const fields = Object.entries({
@@ -32,6 +32,7 @@ export const readCombined: LineParser = (line) => {
     bytes,
     host,
     userAgent,
+    referrer,
     xff: findForwardedFor(extras),
   });
   const logged = requestFromFields(
@@ -73,7 +74,11 @@ function parseLeadingFields(text: string): LeadingFields | undefined {
 }
 
 /** The User-Agent follows the referrer, unless the referrer is left out or the two are swapped. */
-function parseTrailingFields(trailing: string): { userAgent: string | undefined; rest: string } {
+function parseTrailingFields(trailing: string): {
+  userAgent: string | undefined;
+  referrer?: string | undefined;
+  rest: string;
+} {
   const quoted = [...trailing.matchAll(QUOTED_FIELD)];
   const [first, second] = quoted.map((field) => field[1]!);
   if (first === undefined) return { userAgent: undefined, rest: trailing };
@@ -82,7 +87,8 @@ function parseTrailingFields(trailing: string): { userAgent: string | undefined;
   if (!found) return { userAgent: undefined, rest: "" };
   // The client controls the referrer, so it is never searched for an address.
   const rest = trailing.slice(0, quoted[0]!.index) + trailing.slice(found.index + found[0].length);
-  return { userAgent: unescapeField(found[1]!), rest };
+  const referrer = quoted[quoted.indexOf(found) - 1]?.[1];
+  return { userAgent: unescapeField(found[1]!), referrer: referrer && unescapeField(referrer), rest };
 }
 
 function isUserAgentFirst(first: string, second: string): boolean {

@@ -42,6 +42,7 @@ export const readStockCombined: LineParser = (line) => {
     status: 10 * twoDigitsAt(line, status) + line.charCodeAt(status + 2) - ZERO,
     bytes: numberAt(line, status + "200 ".length),
     userAgent: userAgent.length === 1 && userAgent === "-" ? "" : userAgent,
+    referrer: line[referrer] === "-" ? "" : line.slice(referrer, agent - 3),
     headers,
   };
 };
