@@ -123,7 +123,7 @@ export function createDecider({
     const target = rawTarget.startsWith("/") ? rawTarget : (splitUrl(rawTarget)?.target ?? rawTarget);
     const isUnknownSigner = identification.agent !== null && identification.category === null;
     const declared = isUnknownSigner ? declaredNameOf(userAgent ?? "") : undefined;
-    const facts = { identification, declared, verdict, target, address: request.address };
+    const facts = { identification, declared, verdict, target, address: request.address, userAgent };
     const policyResult = policy(facts);
     const retryAfter = policyResult.limit && (await limiter(policyResult.limit, facts));
     const action = retryAfter ? "limit" : policyResult.action;

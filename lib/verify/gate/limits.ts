@@ -29,8 +29,9 @@ export function createLimiter({ hosts, clock, cryptography, countShared }: Limit
   };
 }
 
-/** The bucket that a request is counted in. Only a request that passed a proof uses a genuine crawler's bucket. */
-function bucketKey({ byName }: PolicyLimit, { identification, address = "" }: PolicyInput): string[] {
+/** The bucket that a request is counted in. Only a request that passed a proof uses a genuine crawler's own bucket. */
+function bucketKey({ shared, byName }: PolicyLimit, { identification, address = "" }: PolicyInput): string[] {
+  if (shared) return [];
   const { claimed, conclusion, agent } = identification;
   if (conclusion === "genuine") return [conclusion, claimed];
   // Count by name, because a bot with no proof may crawl from thousands of addresses.

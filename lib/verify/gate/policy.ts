@@ -1,6 +1,14 @@
 import * as z from "zod";
 import { BotsealError } from "../../base/errors.ts";
-import { listOf, oneOf, parseFields, strictObject, parsedString, nonEmptyText } from "../../base/fields.ts";
+import {
+  flag,
+  listOf,
+  oneOf,
+  parseFields,
+  strictObject,
+  parsedString,
+  nonEmptyText,
+} from "../../base/fields.ts";
 import type { OptionChecks } from "../../base/options.ts";
 import { ROBOTS_PATH } from "../../protocol/constants.ts";
 import { inRanges, parseAddress, parseRange } from "../../protocol/http/address.ts";
@@ -20,6 +28,10 @@ export interface PolicyRule {
   action: Action;
   /** For `limit`: how many requests each visitor may make in a minute. */
   perMinute?: number | undefined;
+  /** For `limit`: keep one count for all the visitors that the rule matches. */
+  shared?: boolean | undefined;
+  /** The whole User-Agent, in its own letter case, or `""` for none. An `allow` rule also needs `address` or `agent`. */
+  userAgent?: string | readonly string[] | undefined;
   /** The claimed bot's name, in any letter case. An `allow` rule with no `conclusion` or `address` matches only a genuine one. */
   crawler?: string | readonly string[] | undefined;
   /** The claimed bot's category. An `allow` rule with no `conclusion` or `address` matches only a genuine one. */
@@ -61,6 +73,8 @@ const PER_MINUTE_MESSAGE = "Give a whole number of requests, from 1.";
 const ruleSchema = strictObject({
   action: oneOf(["allow", "deny", "ask-signature", "limit"]),
   perMinute: z.int(PER_MINUTE_MESSAGE).min(1, PER_MINUTE_MESSAGE).optional(),
+  shared: flag,
+  userAgent: anyOf(z.string("Write the whole User-Agent, in quotes.").trim()),
   crawler: anyOf(nonEmptyText.transform((name) => name.toLowerCase())),
   category: anyOf(oneOf(CATEGORIES)),
   address: anyOf(parsedString('Write an address or a CIDR range, such as "203.0.113.0/24".', parseRange)),
@@ -84,6 +98,11 @@ const ruleSchema = strictObject({
   .refine(
     ({ action, perMinute }) => action === "limit" || perMinute === undefined,
     'Only a "limit" rule takes "perMinute".',
+  )
+  .refine(({ action, shared }) => action === "limit" || !shared, 'Only a "limit" rule takes "shared".')
+  .refine(
+    ({ action, userAgent, address, agent }) => action !== "allow" || !userAgent || address || agent,
+    'Anybody can send any User-Agent, so "userAgent" lets nobody in. Add "address" or "agent" to this rule.',
   );
 
 const policySchema = strictObject({ rules: listOf(ruleSchema) });
@@ -97,12 +116,14 @@ export interface PolicyInput {
   verdict: Verdict;
   target: string;
   address: string | undefined;
+  userAgent: string | undefined;
 }
 
 export interface PolicyLimit {
-  /** Identifies the rule across instances, whatever its position in the policy. */
+  /** Identifies the rule across instances and reloads, whatever its position in the policy and its `perMinute`. */
   id: string;
   perMinute: number;
+  shared: boolean;
   /** Whether the rule matches bots by their claimed name or category. */
   byName: boolean;
 }
@@ -145,14 +166,21 @@ export function compilePolicy(policy: unknown, source = "The policy"): CompiledP
     source,
     agents: rules.flatMap(({ agent }) => agent ?? []),
     needsAddress: rules.some(
-      (each) => each.address || conclusionsFor(each) || (each.action === "limit" && !each.agent),
+      (each) =>
+        each.address || conclusionsFor(each) || (each.action === "limit" && !each.agent && !each.shared),
     ),
   };
 }
 
 function limitOf(rule: ParsedPolicyRule): PolicyLimit | undefined {
-  if (rule.perMinute === undefined) return undefined;
-  return { id: JSON.stringify(rule), perMinute: rule.perMinute, byName: matchesByName(rule) && !rule.agent };
+  const { perMinute, ...rest } = rule;
+  if (perMinute === undefined) return undefined;
+  return {
+    id: JSON.stringify(rest),
+    perMinute,
+    shared: rule.shared,
+    byName: matchesByName(rule) && !rule.agent,
+  };
 }
 
 function matchesByName({ crawler, category }: ParsedPolicyRule): boolean {
@@ -184,6 +212,7 @@ function matchesRule(rule: ParsedPolicyRule, input: PolicyInput): boolean {
   if (rule.action === "ask-signature" && verdict.outcome === "verified") return false;
   return (
     matchesBot(rule, input) &&
+    matchesUserAgent(rule, input) &&
     matchesAny(conclusionsFor(rule), identification.conclusion) &&
     matchesAny(rule.outcome, verdict.outcome) &&
     matchesAny(rule.reason, verdict.reason) &&
@@ -199,6 +228,14 @@ function matchesBot(rule: ParsedPolicyRule, { identification, declared }: Policy
   if (matchesName(identification.claimed, identification.category)) return true;
   // Anybody can make a key, so a bot must not escape a rule on its name by signing.
   return rule.action !== "allow" && declared !== undefined && matchesName(declared.name, declared.category);
+}
+
+function matchesUserAgent(rule: ParsedPolicyRule, { userAgent = "" }: PolicyInput): boolean {
+  if (!rule.userAgent || rule.userAgent.includes(userAgent)) return true;
+  if (!/[\x80-\xff]/.test(userAgent)) return false;
+  // A header arrives as one character for each byte, while a policy is text.
+  const bytes = Uint8Array.from(userAgent, (character) => character.charCodeAt(0));
+  return rule.userAgent.includes(new TextDecoder().decode(bytes));
 }
 
 function matchesAddress(rule: ParsedPolicyRule, input: PolicyInput): boolean {

@@ -93,6 +93,65 @@ it("matches addresses and ranges, and lets an address vouch for a name", async (
   expect(await statuses(as("LanternBot/1"), ...browsers)).toEqual([200, 403, 403, 403, 200]);
 });
 
+describe("a User-Agent", () => {
+  it("matches whole, in its own letter case, signed or not", async () => {
+    const { statuses } = gateWith([{ userAgent: ` ${BROWSER} `, action: "deny" }]);
+    const others = [`${BROWSER} Edg/150`, BROWSER.slice(0, -1), BROWSER.toLowerCase()].map((each) =>
+      as(each),
+    );
+    expect(await statuses(as(BROWSER), signing(BROWSER), ...others)).toEqual([403, 403, 200, 200, 200]);
+  });
+
+  it("can be missing, or hold more than ASCII", async () => {
+    const { statuses } = gateWith([{ userAgent: ["", "Café/1"], action: "deny" }]);
+    const missing = () => [{}, "203.0.113.9"];
+    const inUtf8 = as(Buffer.from("Café/1").toString("latin1"));
+    expect(await statuses(missing, as(""), inUtf8, as("Café/1"), as("Cafe/1"))).toEqual([
+      403, 403, 403, 403, 200,
+    ]);
+  });
+
+  it("narrows a rule that lets an address in", async () => {
+    const { statuses } = gateWith([
+      { userAgent: "Cron", address: "192.0.2.1", action: "allow" },
+      { action: "deny" },
+    ]);
+    expect(await statuses(as("Cron", "192.0.2.1"), as("Cron"), as(BROWSER, "192.0.2.1"))).toEqual([
+      200, 403, 403,
+    ]);
+  });
+});
+
+describe("a shared limit", () => {
+  const SHARED = { userAgent: BROWSER, action: "limit", perMinute: 2, shared: true };
+  const fleet = ["192.0.2.1", "198.51.100.7", "2001:db8::1"].map((ip) => as(BROWSER, ip));
+
+  it("is one count for a fleet that names no bot, which signing does not escape", async () => {
+    const { statuses, time } = gateWith([SHARED], { trustedProxies: undefined });
+    expect(await statuses(...fleet, signing(BROWSER), google)).toEqual([200, 200, 429, 429, 200]);
+    time.seconds += 60;
+    expect(await statuses(...fleet)).toEqual([200, 200, 429]);
+    expect(await gateWith([{ ...SHARED, shared: false }]).statuses(...fleet)).toEqual([200, 200, 200]);
+  });
+
+  it("counts every bot that its rule matches together, and each rule apart", async () => {
+    const { statuses } = gateWith([SHARED, { category: "seo", action: "limit", perMinute: 2, shared: true }]);
+    const bots = [as("MJ12bot"), as("SemrushBot"), as("DotBot")];
+    expect(await statuses(...bots, ...fleet)).toEqual([200, 200, 429, 200, 200, 429]);
+  });
+
+  it("is one count across instances, through Redis", { tags: ["redis"] }, async () => {
+    const redis = await startRedis();
+    const found = [];
+    for (const visitor of fleet) {
+      const replay = redisStore(redis.url);
+      onTestFinished(replay.close);
+      found.push(...(await gateWith([SHARED], { replay }).statuses(visitor)));
+    }
+    expect(found).toEqual([200, 200, 429]);
+  });
+});
+
 describe("the gate does not start with", () => {
   it.each([
     [{ crawler: "Google-Extended", action: "deny" }, "only in robots.txt"],
@@ -117,6 +176,11 @@ describe("the gate does not start with", () => {
     [{ action: "limit" }, "perMinute"],
     [{ action: "limit", perMinute: 0.5 }, "whole number"],
     [{ action: "deny", perMinute: 5 }, "perMinute"],
+    [{ action: "deny", shared: true }, 'Only a "limit" rule takes "shared"'],
+    [{ action: "limit", perMinute: 5, shared: "true" }, "true or false"],
+    [{ action: "allow", userAgent: BROWSER }, "lets nobody in"],
+    [{ action: "allow", userAgent: BROWSER, path: "/api/" }, "lets nobody in"],
+    [{ action: "allow", userAgent: BROWSER, conclusion: "genuine" }, "lets nobody in"],
     [{ action: "deny", category: "ai" }, "ai-training"],
     [{ action: "deny", address: "203.0.113.0/33" }, "CIDR"],
   ])("%j", (rule, message) => expect(() => gateWith([rule])).toThrow(message));
