@@ -3,13 +3,8 @@ import { MEBIBYTE } from "../adapters/node/files.ts";
 import { auditLogs } from "../adapters/node/verify/audit-logs.ts";
 import type { Audit } from "../tools/audit/types.ts";
 import { auditSections } from "../tools/audit/table.ts";
-import {
-  auditCaveats,
-  pluralize,
-  auditFootnotes,
-  formatSkippedLines,
-  auditSummary,
-} from "../tools/audit/text.ts";
+import { pluralize } from "../tools/drawing/format.ts";
+import { auditCaveats, auditFootnotes, formatSkippedLines, auditSummary } from "../tools/audit/text.ts";
 import { toCrawlerEntry } from "../verify/crawlers/catalogue.ts";
 import { atOption, clockOf, collect, command, type CommonOptions, readInput } from "./command.ts";
 import { type CrawlerFlags, loadCrawlerSettings, withCrawlerOptions } from "./crawler-options.ts";

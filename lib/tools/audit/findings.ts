@@ -4,7 +4,8 @@ import { blockList } from "../../verify/crawlers/block-list.ts";
 import type { Category } from "../../verify/crawlers/categories.ts";
 import { isName } from "../blocking/input.ts";
 import type { Audit, CrawlerTotals, Traffic } from "./types.ts";
-import { pluralize, formatBytes, formatCount, formatShare, joinWithAnd, formatListSize } from "./text.ts";
+import { formatBytes, formatCount, formatShare, joinWithAnd, pluralize } from "../drawing/format.ts";
+import { formatListSize } from "./text.ts";
 
 export interface AuditFinding {
   headline: string;

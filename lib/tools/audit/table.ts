@@ -1,6 +1,7 @@
 // The terminal report, as rows that the command aligns in columns.
 import type { Audit, CrawlerTotals, Impostor } from "./types.ts";
-import { pluralize, describeCode, formatBytes, formatListSize, sortedStatuses } from "./text.ts";
+import { formatBytes, pluralize } from "../drawing/format.ts";
+import { describeCode, formatListSize, sortedStatuses } from "./text.ts";
 
 type TerminalRow = (string | number)[];
 

@@ -1,6 +1,7 @@
-// The sentences and number formats that all formats of the report share.
+// The sentences that all formats of the report share.
 import { crawlers } from "../../locales/en/crawlers.ts";
 import { verdict } from "../../locales/en/verdict.ts";
+import { formatBytes, formatCount, formatShare, joinWithAnd, pluralize } from "../drawing/format.ts";
 import type { Audit, AuditWarning, BoundedFigure, CrawlerTotals } from "./types.ts";
 
 const CODE_DESCRIPTIONS = new Map<string, string>([
@@ -23,35 +24,6 @@ const BOUNDED_FIGURE_NAMES: Record<BoundedFigure, string> = {
   notOnList: "addresses that are not on a list",
   heavyHitters: "addresses that name no bot",
 };
-
-const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
-const COUNT_FORMAT = new Intl.NumberFormat("en");
-
-export function formatCount(count: number): string {
-  return COUNT_FORMAT.format(count);
-}
-
-/** Such as "1 request" and "2 addresses". */
-export function pluralize(count: number, noun: string): string {
-  const plural = noun.endsWith("s") ? `${noun}es` : `${noun}s`;
-  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
-}
-
-export function formatBytes(bytes: number): string {
-  const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, bytes * 1.0005)) / 3));
-  const size = bytes / 1000 ** power;
-  return `${size.toFixed(power > 0 && size < 10 ? 1 : 0)} ${BYTE_UNITS[power]}`;
-}
-
-export function formatShare(part: number, whole: number): string {
-  const percent = (100 * part) / Math.max(1, whole);
-  if (percent > 0 && percent < 1) return "under 1%";
-  return percent > 99 && percent < 100 ? "over 99%" : `${Math.round(percent)}%`;
-}
-
-export function joinWithAnd(items: readonly string[]): string {
-  return new Intl.ListFormat("en-GB").format(items);
-}
 
 /** Describes a verdict's reason, or the cause of an `unknown`. */
 export function describeCode(code: string): string {

@@ -1,17 +1,10 @@
+import { type Markup, markup } from "../../drawing/markup.ts";
+import { cards, htmlPage } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
-import { type AuditFinding, auditFindings } from "../findings.ts";
-import {
-  auditCaveats,
-  pluralize,
-  describeCode,
-  auditFootnotes,
-  formatBytes,
-  formatCount,
-  auditSummary,
-} from "../text.ts";
-import { timeChart } from "./charts.ts";
-import { type Markup, markup } from "./markup.ts";
-import { STYLE } from "./style.ts";
+import { auditFindings } from "../findings.ts";
+import { formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
+import { auditCaveats, describeCode, auditFootnotes, auditSummary } from "../text.ts";
+import { COLOURS, timelineChart } from "./charts.ts";
 import {
   botTable,
   categoryTable,
@@ -27,23 +20,14 @@ export function auditHtml(audit: Audit): string {
   const { crawlers, timeline, signatures, unknownCauses, impostors, skipped, period } = audit;
   const findings = auditFindings(audit);
   const formatMinute = (time: string): string => time.slice(0, 16).replace("T", " ");
-  return markup`<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Who really crawled this site</title>
-<style>${STYLE}</style>
-<main>
-<h1>Who really crawled this site</h1>
-${auditCaveats(audit).map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
+  const body = markup`${auditCaveats(audit).map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
 <p class="lead">${auditSummary(audit)}</p>
 <p class="quiet">${period !== null && `From ${formatMinute(period.from)} to ${formatMinute(period.to)} UTC. `}The words that this report uses are <a href="#terms">explained at its end</a>.</p>
 ${auditFootnotes(audit).map((note) => markup`<p class="quiet">${note}</p>`)}
-${findings.length > 0 && markup`<h2>Findings, and what to do</h2><div class="findings">${findings.map(findingCard)}</div>`}
+${findings.length > 0 && markup`<h2>Findings, and what to do</h2>${cards(findings)}`}
 <h2>Where the traffic came from</h2>${categoryTable(audit)}
 ${crawlers.length > 0 && markup`<h2>What each bot cost</h2>${botTable(audit)}`}
-${timeline.length > 0 && markup`<h2>Bots over time</h2>${timeChart(timeline)}`}
+${timeline.length > 0 && markup`<h2>Bots over time</h2>${timelineChart(timeline)}`}
 ${impostors.length > 0 && markup`<h2>Impostors</h2>${impostorTable(audit, "impostors")}`}
 ${notOnListSection(audit)}
 ${otherVisitorsSection(audit)}
@@ -54,22 +38,8 @@ ${signatures.verified < signatures.requests && reasonTable(signatures.failures)}
 }
 ${Object.keys(unknownCauses).length > 0 && markup`<h2>Why some are unknown</h2>${reasonTable(unknownCauses)}`}
 ${skipped > 0 && markup`<h2>Lines that could not be read</h2><p class="quiet">The first ${audit.skippedSamples.length} of ${formatCount(skipped)}:</p>${skippedTable(audit)}`}
-<h2 id="terms">What the words mean</h2>${termList(audit)}
-</main>
-</html>
-`.text;
-}
-
-function findingCard({ headline, detail, advice, steps }: AuditFinding): Markup {
-  return markup`<section><h3>${headline}</h3><p>${detail}</p><p><strong>What to do:</strong> ${advice}</p>
-${steps.map(({ caption, lines }) => markup`<p class="quiet">${caption}</p><pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`)}</section>\n`;
-}
-
-/** A browser would otherwise break a line between an option's dashes and its name. */
-function keepOptionsOnOneLine(command: string): (string | Markup)[] {
-  return command
-    .split(/(--\w+)/)
-    .map((part, index) => (index % 2 === 1 ? markup`<span>${part}</span>` : part));
+<h2 id="terms">What the words mean</h2>${termList(audit)}`;
+  return htmlPage("Who really crawled this site", COLOURS, body);
 }
 
 function notOnListSection(audit: Audit): Markup | false {

@@ -1,58 +1,17 @@
 import type { Category } from "../../../verify/crawlers/categories.ts";
+import { stackedBar } from "../../drawing/charts.ts";
+import { type Markup, markup } from "../../drawing/markup.ts";
+import { collapsibleTable, type Column, countColumn, table } from "../../drawing/table.ts";
 import type { Audit, CrawlerTotals, HeavyHitter, Impostor, Traffic } from "../types.ts";
 import { sumTraffic } from "../findings.ts";
-import {
-  pluralize,
-  describeCode,
-  formatBytes,
-  formatCount,
-  formatShare,
-  formatListSize,
-  sortedStatuses,
-} from "../text.ts";
-import { stackedBar, CONCLUSIONS } from "./charts.ts";
-import { type Markup, markup } from "./markup.ts";
-
-interface Column<Row> {
-  heading: string;
-  /** A count is right-aligned. Counts and words do not wrap. */
-  kind?: "count" | "word";
-  cell(row: Row): string | Markup;
-}
+import { formatBytes, formatCount, formatShare, pluralize } from "../../drawing/format.ts";
+import { describeCode, formatListSize, sortedStatuses } from "../text.ts";
+import { CONCLUSIONS } from "./charts.ts";
 
 const VISIBLE_BOTS = 20;
 const MAX_BOTS = 500;
 const VISIBLE_ADDRESSES = 10;
 const MAX_ADDRESSES = 200;
-
-/** The first column names the row. On a phone, each other cell shows its own heading. */
-function table<Row>(columns: readonly (Column<Row> | false)[], rows: readonly Row[]): Markup {
-  const [first, ...rest] = columns.filter((column) => column !== false);
-  const cells = (row: Row): Markup[] =>
-    rest.map(
-      ({ heading, kind, cell }) => markup`<td class="${kind}" data-heading="${heading}">${cell(row)}</td>`,
-    );
-  return markup`<table>
-<thead><tr>${[first!, ...rest].map(({ heading, kind }) => markup`<th class="${kind}">${heading}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => markup`<tr><th scope="row">${first!.cell(row)}</th>${cells(row)}</tr>\n`)}</tbody></table>`;
-}
-
-/** Shows the first rows, and puts the rest in a collapsed `<details>`. */
-function collapsibleTable<Row>(
-  columns: readonly (Column<Row> | false)[],
-  rows: readonly Row[],
-  visibleRows: number,
-): Markup {
-  const collapsed = rows.slice(visibleRows);
-  return markup`${table(columns, rows.slice(0, visibleRows))}${
-    collapsed.length > 0 &&
-    markup`<details><summary>Show ${formatCount(collapsed.length)} more</summary>${table(columns, collapsed)}</details>`
-  }`;
-}
-
-function countColumn<Row>(heading: string, count: (row: Row) => number): Column<Row> {
-  return { heading, kind: "count", cell: (row) => formatCount(count(row)) };
-}
 
 function trafficColumns({ hasBytes }: Audit): (Column<Traffic> | false)[] {
   return [

@@ -1,6 +1,7 @@
 import type { Category } from "../../../verify/crawlers/categories.ts";
+import type { Markup } from "../../drawing/markup.ts";
+import { definitions } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
-import { type Markup, markup } from "./markup.ts";
 
 const TERMS = {
   "User-Agent": "The name that a browser or a bot gives with each request. Anybody can give any name.",
@@ -36,6 +37,5 @@ export function termList({ crawlers }: Audit): Markup {
   const categories = Object.entries(CATEGORY_MEANINGS).filter(([name]) =>
     crawlers.some(({ category }) => category === name),
   );
-  const entries = [...Object.entries(TERMS), ...categories];
-  return markup`<dl>${entries.map(([term, meaning]) => markup`<dt>${term}</dt><dd>${meaning}</dd>\n`)}</dl>`;
+  return definitions([...Object.entries(TERMS), ...categories]);
 }

@@ -1,6 +1,9 @@
 import { Markup } from "./markup.ts";
 
-export const STYLE = new Markup(`
+/** `colours` gives a colour to each class that the page's charts use. */
+export function pageStyle(colours: Readonly<Record<string, string>>): Markup {
+  const classes = Object.entries(colours).map(([name, colour]) => `.${name} { --colour: ${colour}; }`);
+  return new Markup(`
 :root { color-scheme: light dark; --line: #8884; --tint: #8881; }
 body { max-width: 66rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { margin-bottom: .25rem; line-height: 1.2; }
@@ -30,7 +33,7 @@ details ul { margin: .25rem 0; padding-left: 1.1rem; }
 .key::before { content: ""; display: inline-block; width: .7rem; height: .7rem; margin: 0 .3rem 0 .6rem; background: var(--colour); }
 dt { margin-top: .6rem; font-weight: 600; }
 dd { margin: 0; }
-.genuine { --colour: #1b8a7d; } .impostor { --colour: #d9480f; } .unknown { --colour: #9aa3a0; } .share { --colour: #3b74c9; }
+${classes.join(" ")}
 rect { fill: var(--colour); }
 @media (max-width: 50rem) {
   body { margin-top: 1rem; }
@@ -44,3 +47,4 @@ rect { fill: var(--colour); }
   td .bar { display: none; }
 }
 `);
+}

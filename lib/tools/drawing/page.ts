@@ -1,0 +1,48 @@
+import { type Markup, markup } from "./markup.ts";
+import { pageStyle } from "./style.ts";
+
+/** Something that the reader should know, and what to do about it. */
+export interface Card {
+  headline: string;
+  detail: string;
+  advice: string;
+  /** Commands or lines to copy. */
+  steps: readonly { caption: string; lines: readonly string[] }[];
+}
+
+/** A whole report as one HTML file, with no scripts or external resources. */
+export function htmlPage(title: string, colours: Readonly<Record<string, string>>, body: Markup): string {
+  return markup`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title>
+<style>${pageStyle(colours)}</style>
+<main>
+<h1>${title}</h1>
+${body}
+</main>
+</html>
+`.text;
+}
+
+export function cards(list: readonly Card[]): Markup {
+  return markup`<div class="findings">${list.map(card)}</div>`;
+}
+
+export function definitions(entries: readonly (readonly [term: string, meaning: string])[]): Markup {
+  return markup`<dl>${entries.map(([term, meaning]) => markup`<dt>${term}</dt><dd>${meaning}</dd>\n`)}</dl>`;
+}
+
+function card({ headline, detail, advice, steps }: Card): Markup {
+  return markup`<section><h3>${headline}</h3><p>${detail}</p><p><strong>What to do:</strong> ${advice}</p>
+${steps.map(({ caption, lines }) => markup`<p class="quiet">${caption}</p><pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`)}</section>\n`;
+}
+
+/** A browser would otherwise break a line between an option's dashes and its name. */
+function keepOptionsOnOneLine(command: string): (string | Markup)[] {
+  return command
+    .split(/(--\w+)/)
+    .map((part, index) => (index % 2 === 1 ? markup`<span>${part}</span>` : part));
+}
