@@ -1,9 +1,16 @@
 import { formatExclusionEntry } from "../../exclusions/entries.ts";
 import type { HostScope } from "../../exclusions/scope.ts";
 import type { Access } from "../access.ts";
-import { type RuleChange, containsScope, onlyRestricts, ownScopes } from "../effective-rules.ts";
+import {
+  type HostRule,
+  type RuleChange,
+  containsScope,
+  onlyRestricts,
+  ownScopes,
+} from "../effective-rules.ts";
 import type { Database } from "../../database/database.ts";
 import { readRelatedRules } from "./queries.ts";
+import type { OwnerEvent } from "./webhook.ts";
 import {
   addExclusion,
   bumpRulesRevision,
@@ -11,27 +18,30 @@ import {
   setDelay,
 } from "../../exclusions/storage/database.ts";
 
+/** One thing that an owner changed. `text` continues a sentence that begins with the owner. */
+export type OwnerAction = OwnerEvent;
+
 /**
- * Applies the change atomically, and returns a description of each action for the site's log. Returns undefined, and
+ * Applies the change atomically, and returns what it changed. Returns undefined, and
  * changes nothing, if the change needs a proof that has just been confirmed.
  */
 export function applyRuleChange(
   database: Database,
   { owned, unconfirmed }: Access,
   change: RuleChange,
-): Promise<string[] | undefined> {
+): Promise<OwnerAction[] | undefined> {
   return database.write(async (session) => {
     const transaction: Database = {
       ...database,
       read: (work) => work(session),
       write: (work) => work(session),
     };
-    if (unconfirmed) {
-      // Its lock keeps a longer delay from being set between this check and the change.
-      await bumpRulesRevision(session.db);
-      if (!onlyRestricts(owned, change, await readRelatedRules(transaction, owned.host))) return undefined;
-    }
-    return applyInTransaction(transaction, owned, change);
+    // Its lock keeps the rules as they are read here, until the change is made.
+    await bumpRulesRevision(session.db);
+    const rules = await readRelatedRules(transaction, owned.host);
+    if (unconfirmed && !onlyRestricts(owned, change, rules)) return undefined;
+    const ownersRules = rules.filter(({ source }) => source === "owner");
+    return applyInTransaction(transaction, owned, change, ownersRules);
   });
 }
 
@@ -39,32 +49,38 @@ async function applyInTransaction(
   database: Database,
   owned: HostScope,
   change: RuleChange,
-): Promise<string[]> {
+  rules: HostRule[],
+): Promise<OwnerAction[]> {
   const { excluded, secondsBetweenRequests: seconds, at } = change;
-  const entry = { ...owned, path: "/" };
   const liftable = at ? [at].filter((scope) => containsScope(owned, scope)) : ownScopes(owned);
-  const actions = [];
-  if (excluded) {
-    const isNew = await addExclusion(database, entry, "owner");
-    if (isNew) actions.push(`excluded ${formatExclusionEntry(entry)}`);
-  }
-  if (seconds) {
-    await setDelay(database, owned, seconds);
-    actions.push(`asked for ${seconds} s between requests to ${formatExclusionEntry(entry)}`);
+  const actions: OwnerAction[] = [];
+  function did(event: OwnerAction["event"], words: string, { host, scope }: HostScope): void {
+    actions.push({
+      event,
+      domain: host,
+      text: `${words} ${formatExclusionEntry({ host, scope, path: "/" })}`,
+    });
   }
 
-  for (const rule of await readRelatedRules(database, owned.host)) {
-    const isLiftable = liftable.some(({ host, scope }) => host === rule.host && scope === rule.scope);
-    if (!isLiftable || rule.source !== "owner") continue;
-    const lifted = { host: rule.host, scope: rule.scope, path: "/" };
+  if (excluded && (await addExclusion(database, { ...owned, path: "/" }, "owner")))
+    did("excluded", "excluded", owned);
+  if (seconds && !rules.some((rule) => isSameScope(rule, owned) && rule.seconds === seconds)) {
+    await setDelay(database, owned, seconds);
+    did("delay-set", `asked for ${seconds} s between requests to`, owned);
+  }
+  for (const rule of rules.filter((rule) => liftable.some((scope) => isSameScope(rule, scope)))) {
     if (rule.seconds === null && excluded === false) {
-      await removeExclusion(database, lifted, "owner");
-      actions.push(`lifted the exclusion of ${formatExclusionEntry(lifted)}`);
+      await removeExclusion(database, { host: rule.host, scope: rule.scope, path: "/" }, "owner");
+      did("exclusion-lifted", "lifted the exclusion of", rule);
     }
     if (rule.seconds !== null && (seconds === null || seconds === 0)) {
-      await setDelay(database, lifted, null);
-      actions.push(`lifted the delay for ${formatExclusionEntry(lifted)}`);
+      await setDelay(database, rule, null);
+      did("delay-lifted", "lifted the delay for", rule);
     }
   }
   return actions;
+}
+
+function isSameScope(one: HostScope, other: HostScope): boolean {
+  return one.host === other.host && one.scope === other.scope;
 }

@@ -16,12 +16,13 @@ import {
 } from "../effective-rules.ts";
 import { longestWithoutEnd } from "../log-evidence.ts";
 import { matchLog } from "../log-match.ts";
-import { applyRuleChange } from "./apply-change.ts";
+import { applyRuleChange, type OwnerAction } from "./apply-change.ts";
 import { findCandidates, readRecordStart } from "./find-candidates.ts";
 import { type OwnedRobotsCopies, readRelatedRules, readRobotsCopies } from "./queries.ts";
 import { readActivity } from "./read-activity.ts";
 import { readSiteRequests } from "./read-requests.ts";
 import { createRecordReader } from "./record-reader.ts";
+import type { Webhook } from "./webhook.ts";
 
 const MAX_ROBOTS_COPIES_SHOWN = 10;
 
@@ -55,10 +56,11 @@ interface OwnedSiteParts {
   access: Access;
   loadFileExclusions: ReturnType<typeof watchExclusions>;
   signal: AbortSignal | undefined;
+  webhook: Webhook | undefined;
 }
 
 export function createOwnedSite(parts: OwnedSiteParts): ChangeableSite {
-  const { database, metadata, access, loadFileExclusions } = parts;
+  const { identity, database, metadata, access, loadFileExclusions, webhook } = parts;
   const { owned, unconfirmed } = access;
 
   /** A read failure is ignored: the site may have no access to the crawlers' files, and they obey them regardless. */
@@ -67,6 +69,13 @@ export function createOwnedSite(parts: OwnedSiteParts): ChangeableSite {
     return found
       ? [{ host: found.host, scope: found.scope, source: "operator", seconds: null, time: null }]
       : [];
+  }
+
+  async function announce(action: OwnerAction): Promise<void> {
+    const proof = owned.scope === "domain" ? "a DNS record" : "a file";
+    const text = `The owner of ${owned.host}, proved by ${proof}, ${action.text}`;
+    console.log(text);
+    await webhook?.({ ...action, text: `${identity.token}: ${text}` });
   }
 
   return {
@@ -80,13 +89,17 @@ export function createOwnedSite(parts: OwnedSiteParts): ChangeableSite {
       ]),
     async change(change) {
       const actions = await applyRuleChange(database, access, change);
-      for (const action of actions ?? []) logOwnerAction(owned, action);
+      await Promise.all((actions ?? []).map(announce));
       return actions !== undefined;
     },
     async dropRobotsCopies() {
       if (unconfirmed) return false;
       await deleteRobotsCopies(database, owned);
-      logOwnerAction(owned, "dropped the copies of its robots.txt");
+      await announce({
+        event: "robots-dropped",
+        domain: owned.host,
+        text: "dropped the copies of its robots.txt",
+      });
       return true;
     },
   };
@@ -115,9 +128,4 @@ function createSiteRecord({
         find: (lookups) => findCandidates(reader, lookups, unknownEndMs),
       }),
   };
-}
-
-function logOwnerAction(owned: HostScope, action: string): void {
-  const proof = owned.scope === "domain" ? "a DNS record" : "a file";
-  console.log(`The owner of ${owned.host}, proved by ${proof}, ${action}`);
 }

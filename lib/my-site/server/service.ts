@@ -11,6 +11,7 @@ import type { DatabaseMetadata } from "../../database/metadata.ts";
 import { databaseLocation } from "../../database/location.ts";
 import { type ChangeableSite, createOwnedSite, type OwnedSite } from "./owned-site.ts";
 import { createProofStore } from "./queries.ts";
+import { webhookFromEnvironment } from "./webhook.ts";
 import { exclusionFiles, watchExclusions } from "../../exclusions/storage/files.ts";
 import { createResolver } from "../../adapters/node/resolve.ts";
 import { createGuardedFetch } from "../../adapters/node/transport.ts";
@@ -54,6 +55,7 @@ export function createMySite(identity: BotIdentity, folder: string): MySite {
   const botOrigin = { origin: identity.origin, isTrial: network.allowLoopback === true };
   const loadFileExclusions = watchExclusions(exclusionFiles(identity, folder));
   const withinLogRate = createMemoryRateLimit(systemClock);
+  const webhook = webhookFromEnvironment();
   let location: string | undefined;
   let opened: OpenedDatabase | undefined;
 
@@ -108,7 +110,7 @@ export function createMySite(identity: BotIdentity, folder: string): MySite {
       if ("code" in access) return access;
       try {
         return await work(
-          createOwnedSite({ identity, database, metadata, access, loadFileExclusions, signal }),
+          createOwnedSite({ identity, database, metadata, access, loadFileExclusions, signal, webhook }),
         );
       } catch (error) {
         // Nobody is left to read the answer.
