@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { BotsealError } from "../../base/errors.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import { installedVersion, requireInSite, SITE_DEPENDENCIES } from "./dependencies.ts";
+import { addCommand } from "./standalone-command.ts";
 import { findFiles } from "./own-package.ts";
 import {
   assembleProject,
@@ -39,7 +40,7 @@ export async function buildSite({ site }: BotIdentity): Promise<boolean> {
   return true;
 }
 
-/** Creates a self-contained folder that runs with `node server.js`, and returns its path. */
+/** Creates a self-contained folder that runs the site with `node server.js` and the command with `node botseal.js`, and returns its path. */
 export async function buildStandalone(): Promise<string> {
   await runNextBuild({ BOTSEAL_STANDALONE: "1" });
   const [project, folder] = [projectFolder(), resolve(".next", "standalone")];
@@ -51,9 +52,7 @@ export async function buildStandalone(): Promise<string> {
     await writeFile(join(folder, "server.js"), `import("./${projectPath}/server.js");\n`);
   }
   await cp(join(project, "public"), join(folder, projectPath, "public"), { recursive: true });
-  // The SQLite driver finds its binary by a path that Next.js cannot follow.
-  const binaries = join("node_modules", "@photostructure", "sqlite", "prebuilds");
-  await cp(binaries, join(folder, binaries), { recursive: true });
+  await addCommand(folder);
   // Next.js copies these in, and they may hold BOTSEAL_KEYS.
   for (const file of await findFiles(folder, [".env*"])) await rm(join(folder, file));
   return folder;

@@ -36,13 +36,17 @@ export const SITE_DEPENDENCIES: Record<string, string> = Object.fromEntries(
 /** Resolves from the site's folder, not from this package's. */
 export const requireInSite = (): NodeJS.Require => createRequire(resolve("package.json"));
 
+/** The package.json that code in `folder` would find for this name. Not every package exports that file. */
+export function findManifest(name: string, folder: string = "."): string | undefined {
+  return createRequire(resolve(folder, "package.json"))
+    .resolve.paths(`${name}/package.json`)!
+    .map((modules) => join(modules, name, "package.json"))
+    .find((path) => existsSync(path));
+}
+
 /** Undefined for a package that is not installed. */
 export function installedVersion(name: string): string | undefined {
-  // Not every package exports its package.json.
-  const files = requireInSite()
-    .resolve.paths(name)!
-    .map((folder) => join(folder, name, "package.json"));
-  const file = files.find((path) => existsSync(path));
+  const file = findManifest(name);
   return file && JSON.parse(readFileSync(file, "utf8")).version;
 }
 

@@ -11,6 +11,7 @@ interface PackageManifest {
   files: string[];
   imports: object;
   scripts?: Record<string, string>;
+  dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 }
 

@@ -18,7 +18,7 @@ const leaks = (content) =>
   [inFile.keys[0].d, inVariable.keys[0].d, excluded].some((secret) => content.includes(secret));
 const example = (name) => readFileSync(join(ROOT, "examples/deploy", name), "utf8");
 
-let cwd, build, origin, env, instances;
+let cwd, shipped, build, origin, env, instances;
 
 beforeAll(async () => {
   cwd = await copyOfProject();
@@ -40,7 +40,7 @@ beforeAll(async () => {
   expect(build.status, build.stdout + build.stderr).toBe(0);
 
   // Away from the project, as in a container.
-  const shipped = scratchFolder();
+  shipped = scratchFolder();
   cpSync(join(cwd, ".next/standalone"), shipped, { recursive: true, verbatimSymlinks: true });
   instances = [];
   for (const PORT of [await freePort(), await freePort()]) {
@@ -74,6 +74,14 @@ describe("the standalone build, behind nginx with TLS", () => {
   it("opens SQLite with the driver that was packed with it", async () => {
     const { body } = await rawRequest(`http://${instances[0].host}/api/my-site/status`);
     expect(JSON.parse(body), instances[0].stderr).toEqual({ status: "ready" });
+  });
+
+  it("has the command too", async () => {
+    const signed = await run(process.execPath, ["botseal.js", "sign", "https://shop.test/"], {
+      cwd: shipped,
+      env,
+    });
+    expect(signed.stdout, signed.stderr).toContain(inVariable.keys[0].id);
   });
 
   it("answers a form on the tools' thread", async () => {
