@@ -7,6 +7,7 @@ import { databaseOfOtherBot } from "../database/errors.ts";
 import { type ImportCounts, applyExport } from "../database/import.ts";
 import { displayNameOf } from "../database/location.ts";
 import { type ParsedExport, withParsedExport } from "../database/read-export.ts";
+import { grantSiteRole } from "../database/site-role.ts";
 import { requireDatabaseLocation, withBotDatabase } from "../adapters/node/bot/bot-database.ts";
 import { readBotFile } from "../adapters/node/bot/bot-file.ts";
 import { isoTime } from "../base/time.ts";
@@ -59,6 +60,15 @@ export function databaseCommand(): Command {
       command("import", "add an export to the database", "botseal database import botseal-export.jsonl")
         .argument("<file>", "the export; - is standard input")
         .action(importFile),
+    )
+    .addCommand(
+      command(
+        "grant-site",
+        "give a PostgreSQL role the rights that the site needs, and no others",
+        "botseal database grant-site botseal_site",
+      )
+        .argument("<role>", "the role in the site's BOTSEAL_DATABASE_URL")
+        .action(grantSite),
     );
 }
 
@@ -146,5 +156,16 @@ function importFile(file: string, options: CommonOptions): Promise<void> {
       `Added to the database ${database.name}:`,
       ...formatTable(countTableRows(imported)),
     ]);
+  });
+}
+
+function grantSite(role: string, options: CommonOptions): Promise<void> {
+  return withBotDatabase({}, async (database) => {
+    await grantSiteRole(database, role);
+    print(
+      options,
+      { database: database.name, role },
+      `${role} has the site's rights on Botseal's tables in ${database.name}.`,
+    );
   });
 }

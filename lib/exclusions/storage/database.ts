@@ -32,16 +32,18 @@ export function addExclusion(
   note?: string,
 ): Promise<boolean> {
   return changeRules(database, async ({ db, engine }) => {
-    const [existing] = await findEquivalentRows(db, entry, source);
-    const { host, scope, path } = existing ?? entry;
-    const row = { host, scope, path, source, note: note ?? existing?.note ?? null, time: engine.now };
-    await db
-      .insertInto("botseal_exclusions")
-      .values(row)
-      .onConflict((conflict) =>
-        conflict.columns(["host", "scope", "path", "source"]).doUpdateSet({ note: row.note }),
-      )
-      .execute();
+    const [existing] = await findEquivalentKeys(db, entry, source);
+    if (!existing) {
+      const { host, scope, path } = entry;
+      const row = { host, scope, path, source, note: note ?? null, time: engine.now };
+      await db.insertInto("botseal_exclusions").values(row).execute();
+    } else if (note !== undefined) {
+      await db
+        .updateTable("botseal_exclusions")
+        .set({ note })
+        .where((where) => where.and(existing))
+        .execute();
+    }
     return !existing;
   });
 }
@@ -53,25 +55,26 @@ export function removeExclusion(
   source: ExclusionSource,
 ): Promise<boolean> {
   return changeRules(database, async ({ db }) => {
-    const rows = await findEquivalentRows(db, entry, source);
-    for (const { host, scope, path } of rows) {
+    const keys = await findEquivalentKeys(db, entry, source);
+    for (const key of keys) {
       await db
         .deleteFrom("botseal_exclusions")
-        .where((where) => where.and({ host, scope, path, source }))
+        .where((where) => where.and(key))
         .execute();
     }
-    return rows.length > 0;
+    return keys.length > 0;
   });
 }
 
-async function findEquivalentRows(
+/** It reads no notes, which the site's role may not see. */
+async function findEquivalentKeys(
   db: QueryBuilder,
   entry: ExclusionEntry,
   source: ExclusionSource,
-): Promise<Tables["botseal_exclusions"][]> {
+): Promise<Omit<Tables["botseal_exclusions"], "note" | "time">[]> {
   const rows = await db
     .selectFrom("botseal_exclusions")
-    .selectAll()
+    .select(["host", "scope", "path", "source"])
     .where((where) => where.and({ host: entry.host, source }))
     .execute();
   return rows.filter((row) => exclusionKey(row) === exclusionKey(entry));
