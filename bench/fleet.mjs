@@ -34,7 +34,7 @@ async function startProxy(database) {
   const [status] = await once(spawn(process.execPath, [COMMAND, "database", "create"], { cwd, env }), "exit");
   assert.equal(status, 0);
   const proxy = await startServer(
-    (port) => [process.execPath, COMMAND, "proxy", "--port", port, "--allow-private"],
+    (port) => [process.execPath, COMMAND, "proxy", "--port", port, "--allow-private", "--no-password"],
     { cwd, env },
   );
   async function get(host, path) {

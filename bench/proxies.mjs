@@ -86,12 +86,18 @@ export const theirs = await start(
   { BENCH_KEY: JSON.stringify(pair), PYTHONDONTWRITEBYTECODE: "1" },
 );
 
+// A registered caller, since that is the costlier check.
+const added = execFileSync(process.execPath, [COMMAND, "callers", "add", "bench", "--json"], {
+  cwd: folder,
+  env,
+});
+ours.token = `Basic ${btoa(`bench:${JSON.parse(added).password}`)}`;
 ours.authority = readFileSync(inFolder(".botseal/proxy-ca.pem"));
 theirs.authority = readFileSync(inFolder("mitmproxy/mitmproxy-ca-cert.pem"));
 
-export function clientOf({ port, authority }) {
+export function clientOf({ port, authority, token }) {
   const requestTls = { ca: authority };
-  return new ProxyAgent({ uri: `http://127.0.0.1:${port}`, connections: CONNECTIONS, requestTls });
+  return new ProxyAgent({ uri: `http://127.0.0.1:${port}`, connections: CONNECTIONS, token, requestTls });
 }
 
 export async function download(dispatcher, url) {

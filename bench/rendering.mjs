@@ -72,7 +72,7 @@ writeFileSync(join(cwd, "bot.json"), JSON.stringify({ ...config, database: "bot.
 const env = { BOTSEAL_CONFIG: "bot.json", BOTSEAL_KEYS_FILE: keys, NODE_EXTRA_CA_CERTS };
 execFileSync(process.execPath, [COMMAND, "database", "create"], { cwd, env, stdio: "ignore" });
 const { port } = await startServer(
-  (port) => [process.execPath, COMMAND, "proxy", "--port", port, "--allow-private"],
+  (port) => [process.execPath, COMMAND, "proxy", "--port", port, "--allow-private", "--no-password"],
   { cwd, env },
 );
 const proxy = { server: `http://127.0.0.1:${port}`, bypass: "<-loopback>" };

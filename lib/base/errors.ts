@@ -20,6 +20,7 @@
  * | `database-missing`, `database-unavailable`, `database-too-new` | The database cannot be used, so nothing is fetched or signed |
  * | `database-replaced`, `database-other-bot` | Likewise, because it is not the one that this program started with, or is another bot's |
  * | `database-exists` | The database that was to be created already exists |
+ * | `caller-exists` | The caller that was to be added is registered already |
  * | `override-not-allowed`, `override-not-recorded` | An override of robots.txt is forbidden, or its record failed |
  */
 export type ErrorCode =
@@ -47,6 +48,7 @@ export type ErrorCode =
   | "database-replaced"
   | "database-other-bot"
   | "database-exists"
+  | "caller-exists"
   | "override-not-allowed"
   | "override-not-recorded"
   | RefusalCode;

@@ -18,6 +18,7 @@ const LABELS = {
   exclusions: "Exclusions",
   delays: "Owners' delays",
   proofs: "Owners' proofs",
+  callers: "Callers",
   robotsCopies: "Copies of robots.txt",
   requests: "Requests on record",
   dailyTotals: "Daily totals of those",
@@ -50,7 +51,7 @@ export function databaseCommand(): Command {
     .addCommand(
       command(
         "export",
-        "print the exclusions and owners' settings, as JSON Lines",
+        "print the exclusions, owners' settings and callers, as JSON Lines",
         "botseal database export > botseal-export.jsonl",
       )
         .option("--record", "add the record of requests, and its daily totals")

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   fetch: async () => (await import("./fetch.ts")).fetchCommand(),
   proxy: async () => (await import("./proxy.ts")).proxyCommand(),
   run: async () => (await import("./run.ts")).runCommand(),
+  callers: async () => (await import("./callers.ts")).callersCommand(),
   exclude: async () => (await import("./exclude.ts")).excludeCommand(),
   database: async () => (await import("./database.ts")).databaseCommand(),
   history: async () => (await import("./history.ts")).historyCommand(),
@@ -29,6 +30,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   "key-not-ready": EXIT.no,
   "database-exists": EXIT.no,
+  "caller-exists": EXIT.no,
   "directory-unreachable": EXIT.inconclusive,
   "database-unavailable": EXIT.inconclusive,
   "fetch-failed": EXIT.inconclusive,

@@ -1,7 +1,10 @@
 import type { Command } from "commander";
+import { onTrouble } from "../base/trouble.ts";
+import { logHealthChanges, createProxyLog } from "../proxy/log.ts";
+import { loadOrCreateToken } from "../proxy/token-file.ts";
 import type { ProxyOptions, RunningProxy } from "../proxy/start.ts";
 import { command, type CommonOptions, type NetworkFlags, withAddressOptions } from "./command.ts";
-import { EXIT, print, printMessage } from "./output.ts";
+import { EXIT, exitOnOutputError, print, printMessage } from "./output.ts";
 import { parseWholeNumber } from "./request-input.ts";
 
 export interface ProxyFlags extends CommonOptions, NetworkFlags {
@@ -14,16 +17,33 @@ export interface ProxyFlags extends CommonOptions, NetworkFlags {
   maxIdleSeconds?: number;
 }
 
+interface ServiceFlags extends ProxyFlags {
+  password: boolean;
+  graceSeconds: number;
+  printCertificate?: boolean;
+}
+
 // Docker kills a container ten seconds after SIGTERM, and the record must be written by then.
-const SHUTDOWN_GRACE_MS = 8000;
+const DEFAULT_GRACE_SECONDS = 8;
+/** npm passes on a signal that the whole process group got too, so one that soon is no second request to stop. */
+const REPEATED_SIGNAL_MS = 1000;
 
 export function proxyCommand(): Command {
   const proxy = command(
     "proxy",
     "run an HTTP proxy that crawls as the bot, for a client in any language",
-    "botseal proxy\n  curl -L -x http://127.0.0.1:8422 --cacert .botseal/proxy-ca.pem https://shop.example/",
+    'botseal proxy\n  curl -L -x "http://worker:$(cat .botseal/proxy-token)@127.0.0.1:8422" --cacert .botseal/proxy-ca.pem https://shop.example/',
   );
-  return withProxyOptions(proxy, 8422).action(serve);
+  return withProxyOptions(proxy, 8422)
+    .option("--no-password", "serve every user of this machine; only on loopback")
+    .option(
+      "--grace-seconds <seconds>",
+      "the longest that a stop takes",
+      parseWholeNumber,
+      DEFAULT_GRACE_SECONDS,
+    )
+    .option("--print-certificate", "print the certificate that clients must trust, and start nothing")
+    .action((flags: ServiceFlags) => (flags.printCertificate ? printCertificate(flags) : serve(flags)));
 }
 
 export function withProxyOptions(target: Command, defaultPort: number): Command {
@@ -55,7 +75,7 @@ export function withProxyOptions(target: Command, defaultPort: number): Command 
 
 export async function startProxyFromFlags(
   flags: ProxyFlags,
-  settings: Pick<ProxyOptions, "token" | "onEnd" | "onGiveUp">,
+  settings: Pick<ProxyOptions, "token" | "log" | "onEnd" | "onGiveUp">,
 ): Promise<RunningProxy> {
   // Imported lazily, because no other command needs the X.509 library.
   const { startProxy } = await import("../proxy/start.ts");
@@ -82,18 +102,56 @@ export async function startProxyFromFlags(
   return startProxy({ ...settings, port, address: listen, bot });
 }
 
-async function serve(flags: ProxyFlags): Promise<void> {
-  const proxy = await startProxyFromFlags(flags, {
-    token: process.env.BOTSEAL_PROXY_TOKEN?.trim() || undefined,
-  });
-  const { url, userAgent, certificate } = proxy;
-  const stopSignal = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
-  printMessage(
+async function printCertificate(flags: ServiceFlags): Promise<void> {
+  const { loadOrCreateAuthority } = await import("../proxy/authority-files.ts");
+  const { certificate } = await loadOrCreateAuthority();
+  print(flags, { certificate }, certificate.trim());
+}
+
+async function serve(flags: ServiceFlags): Promise<void> {
+  const log = createProxyLog(process.stderr);
+  onTrouble(({ code, message }) => log.writeBounded("warn", "trouble", message, { code }));
+  // Unlike other commands, this one goes on when nobody reads its output.
+  process.stdout.off("error", exitOnOutputError).on("error", () => {});
+  const { token, tokenFile } = flags.password
+    ? await loadOrCreateToken()
+    : { token: undefined, tokenFile: null };
+  const proxy = await startProxyFromFlags(flags, { token, log });
+  const stopSignal = nextStopSignal();
+
+  const health = await proxy.checkHealth();
+  const { url, userAgent, certificateFile } = proxy;
+  const facts = {
+    url: url.origin,
+    userAgent,
+    keyId: health.key?.id ?? null,
+    certificate: certificateFile,
+    tokenFile,
+  };
+  const lines = [
     `The proxy is listening on ${url.origin}, as ${userAgent}.`,
-    `Its clients must trust ${certificate}.`,
-  );
-  if (flags.json) print(flags, { url: url.origin, userAgent, certificate }, []);
+    token
+      ? `Its password is in ${tokenFile ?? "BOTSEAL_PROXY_TOKEN"}.`
+      : "It serves every user of this machine.",
+    `Its clients must trust ${certificateFile ?? "the certificate that --print-certificate prints"}.`,
+  ];
+  log.write("info", "start", lines.join(" "), facts);
+  if (flags.json) print(flags, facts, []);
+  else if (process.stderr.isTTY) printMessage(...lines);
+  const stopLoggingHealth = logHealthChanges(log, proxy.checkHealth, health);
+
   await stopSignal;
-  await proxy.stop(SHUTDOWN_GRACE_MS);
+  stopLoggingHealth();
+  log.write("info", "stopping", `The proxy stops within ${flags.graceSeconds} seconds.`);
+  const hurry = new AbortController();
+  setTimeout(() => void nextStopSignal().then(() => hurry.abort()), REPEATED_SIGNAL_MS);
+  await proxy.stop(flags.graceSeconds * 1000, hurry.signal);
+  log.flush();
+  log.write("info", "stop", "The proxy has stopped.", { requests: proxy.requests() });
   process.exit(EXIT.yes);
+}
+
+/** The listeners stay, so that a further signal cannot end the process before the record is complete. */
+function nextStopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
 }

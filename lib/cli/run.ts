@@ -1,9 +1,9 @@
-import { randomBytes } from "node:crypto";
 import type { Command } from "commander";
 import { runBehindProxy } from "../proxy/child.ts";
 import { toBotsealError } from "../proxy/error-responses.ts";
 import type { ProxyOutcome } from "../proxy/server.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
+import { newPassword, RESERVED_NAME } from "../database/callers.ts";
 import { command } from "./command.ts";
 import { printMessage } from "./output.ts";
 import { type ProxyFlags, startProxyFromFlags, withProxyOptions } from "./proxy.ts";
@@ -25,7 +25,7 @@ export function runCommand(): Command {
 }
 
 async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<void> {
-  const token = randomBytes(24).toString("hex");
+  const token = newPassword();
   const summary = createRunSummary(flags.maxWaitSeconds);
   const logError = logEachErrorCodeOnce(flags);
   let hasCrawlerEnded = false;
@@ -39,17 +39,15 @@ async function runCrawler(commandLine: string[], flags: ProxyFlags): Promise<voi
     },
     onGiveUp: summary.countGiveUp,
   });
-  const proxyUrl = `http://botseal:${token}@${proxy.url.host}`;
-  const status = await runBehindProxy(commandLine, proxyUrl, proxy.certificate).catch(
-    async (error: unknown) => {
-      const isMissing = hasCode(error, "ENOENT");
-      printMessage(
-        `${commandLine[0]} cannot be run: ${isMissing ? "there is no such program" : messageOf(error)}.`,
-      );
-      await proxy.stop(0);
-      process.exit(isMissing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-    },
-  );
+  const proxyUrl = `http://${RESERVED_NAME}:${token}@${proxy.url.host}`;
+  const status = await runBehindProxy(commandLine, proxyUrl, proxy).catch(async (error: unknown) => {
+    const isMissing = hasCode(error, "ENOENT");
+    printMessage(
+      `${commandLine[0]} cannot be run: ${isMissing ? "there is no such program" : messageOf(error)}.`,
+    );
+    await proxy.stop(0);
+    process.exit(isMissing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+  });
   hasCrawlerEnded = true;
   await proxy.stop(0);
   if (proxy.requests() === 0) {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { hostName } from "../protocol/http/host.ts";
 import { normalizeTarget } from "../protocol/http/target.ts";
+import { CALLER_NAME } from "./callers.ts";
 
 export const EXPORT_FORMAT = 1;
 
@@ -28,6 +29,16 @@ export const exportLineSchema = z.discriminatedUnion("type", [
     ),
   z.strictObject({ type: z.literal("delay"), host: hostName, scope, seconds: z.number().positive(), time }),
   z.strictObject({ type: z.literal("proof"), proof: text, scope, time }),
+  z.strictObject({
+    type: z.literal("caller"),
+    name: z.string().regex(CALLER_NAME, "It is not a caller's name"),
+    passwordHash: z
+      .string()
+      .regex(/^[\da-f]{64}$/, "It is not a SHA-256 hash in hex")
+      .nullable(),
+    allowOverride: z.boolean(),
+    time,
+  }),
   z.strictObject({
     type: z.literal("pace"),
     key: text,

@@ -41,6 +41,7 @@ async function readSettings({ db, sql, engine }: Session): Promise<ExportLine[]>
     .selectAll()
     .orderBy(sql`time, proof`)
     .execute();
+  const callers = await db.selectFrom("botseal_callers").selectAll().orderBy("key").execute();
   const paces = await db
     .selectFrom("botseal_pace")
     .select(["key", "state"])
@@ -55,6 +56,7 @@ async function readSettings({ db, sql, engine }: Session): Promise<ExportLine[]>
     ...exclusions.map((row): ExportLine => ({ type: "exclusion", ...row, time: toIsoTime(row.time) })),
     ...delays.map((row): ExportLine => ({ type: "delay", ...row, time: toIsoTime(row.time) })),
     ...proofs.map((row): ExportLine => ({ type: "proof", ...row, time: toIsoTime(row.time) })),
+    ...callers.map(callerLine),
     ...paces.map(({ key, state }) => paceLine(key, JSON.parse(state))),
   ];
 }
@@ -79,6 +81,11 @@ function totalLine({
     requests,
     bytes,
   };
+}
+
+function callerLine({ name, password_hash, may_override, time }: Tables["botseal_callers"]): ExportLine {
+  const allowOverride = may_override === 1;
+  return { type: "caller", name, passwordHash: password_hash, allowOverride, time: toIsoTime(time) };
 }
 
 function paceLine(key: string, { last, pausedUntil, keepUntil }: PaceState): ExportLine {

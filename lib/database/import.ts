@@ -1,7 +1,8 @@
-// Adds an export to a database. Nothing that is there is removed, and nothing is added twice.
+// Adds an export to a database. Nothing is added twice, and only a later entry replaces one that is there.
 import type { Insertable, RawBuilder } from "kysely";
 import { exclusionKey } from "../exclusions/entries.ts";
 import type { PaceState } from "../bot/fleet/store.ts";
+import { callerKey } from "./callers.ts";
 import type { Session } from "./connection.ts";
 import type { ExportLine, ExportLineOf } from "./export-format.ts";
 import type { ParsedExport } from "./read-export.ts";
@@ -12,7 +13,7 @@ import { serializePace } from "./stored-pace.ts";
 const ROWS_PER_INSERT = 1000;
 
 /** How many entries were new, or newer than the database's. */
-export type ImportCounts = Record<"exclusions" | "delays" | "proofs" | "requests", number>;
+export type ImportCounts = Record<"exclusions" | "delays" | "proofs" | "callers" | "requests", number>;
 
 type RunInTransaction = <Result>(work: (session: Session) => Promise<Result>) => Promise<Result>;
 type RowOf<Line> = Omit<Line, "type" | "time"> & { time: number };
@@ -31,6 +32,7 @@ export async function applyExport(
       exclusions: await addExclusions(session, linesOfType("exclusion")),
       delays: await addDelays(session, linesOfType("delay")),
       proofs: await addProofs(session, linesOfType("proof")),
+      callers: await addCallers(session, linesOfType("caller")),
       requests: 0,
     };
     await addPaces(session, linesOfType("pace"));
@@ -106,6 +108,25 @@ function addProofs(session: Session, lines: ExportLineOf<"proof">[]): Promise<nu
       )
       .executeTakeFirstOrThrow(),
   );
+}
+
+/** A removal is an entry too, and it is applied but not counted. */
+async function addCallers(session: Session, lines: ExportLineOf<"caller">[]): Promise<number> {
+  let added = 0;
+  for (const { name, passwordHash, allowOverride, time } of latestPerKey(lines.map(lineToRow), ({ name }) =>
+    callerKey(name),
+  )) {
+    const row = { name, password_hash: passwordHash, may_override: allowOverride ? 1 : 0, time } as const;
+    const { numInsertedOrUpdatedRows } = await session.db
+      .insertInto("botseal_callers")
+      .values({ key: callerKey(name), ...row })
+      .onConflict((conflict) =>
+        conflict.column("key").doUpdateSet(row).where(isNewer(session, "botseal_callers")),
+      )
+      .executeTakeFirstOrThrow();
+    if (numInsertedOrUpdatedRows && passwordHash !== null) added++;
+  }
+  return added;
 }
 
 /** If the database and the export both have a time for a key, the later one is kept. */

@@ -102,5 +102,13 @@ async function toFormat2(connection: Connection, token: string): Promise<void> {
     .alterTable("botseal_requests")
     .addColumn("complete", "integer", (column) => column.notNull().defaultTo(0))
     .execute();
+  await db.schema
+    .createTable("botseal_callers")
+    .addColumn("key", engine.types.sortedText, (column) => column.primaryKey())
+    .addColumn("name", "text", (column) => column.notNull())
+    .addColumn("password_hash", "text")
+    .addColumn("may_override", "integer", (column) => column.notNull())
+    .addColumn("time", "bigint", (column) => column.notNull())
+    .execute();
   await createTotals(connection);
 }

@@ -7,7 +7,7 @@ import type { Tables } from "./schema.ts";
 const IDS_PER_COUNT_QUERY = 1_000_000;
 
 export type RowCounts = Record<
-  "exclusions" | "delays" | "proofs" | "robotsCopies" | "requests" | "dailyTotals",
+  "exclusions" | "delays" | "proofs" | "callers" | "robotsCopies" | "requests" | "dailyTotals",
   number
 >;
 
@@ -33,6 +33,7 @@ export function countRows(database: Database): Promise<RowCounts> {
       exclusions: await count("botseal_exclusions"),
       delays: await count("botseal_delays"),
       proofs: await count("botseal_proofs"),
+      callers: await count("botseal_callers", sql`password_hash is not null`),
       robotsCopies: await count("botseal_robots"),
       requests,
       dailyTotals: await count("botseal_totals"),

@@ -23,6 +23,16 @@ export interface Tables {
   botseal_delays: HostScope & { seconds: number; time: number };
   /** The published text of each owner's proof that has been found, and when it was last found. Never a secret. */
   botseal_proofs: { proof: string; scope: HostScope["scope"]; time: number };
+  botseal_callers: {
+    /** The name in lower case. */
+    key: string;
+    name: string;
+    /** SHA-256, in hex. Null for a removed caller, whose row stays so that an older export cannot bring it back. */
+    password_hash: string | null;
+    may_override: 0 | 1;
+    /** When it was added or removed. */
+    time: number;
+  };
   /** `state` is a `Pace`, as JSON. */
   botseal_pace: { key: string; state: string; expires: number };
   botseal_robots: {

@@ -11,6 +11,13 @@ import { readRobotsCopy, writeRobotsCopy } from "./robots-copies.ts";
 import { MAX_KEY_LENGTH } from "./schema.ts";
 import { createBatchWriter } from "./writer.ts";
 
+/** Notes that a crawler uses this database now. */
+export async function checkIn(database: Database): Promise<void> {
+  await database.write(({ db, engine }) =>
+    db.updateTable("botseal_facts").set({ value: engine.now }).where("name", "=", "crawled").execute(),
+  );
+}
+
 /** The `FleetStore` that is backed by a database. It does not connect until it is first used. */
 export function createDatabaseStore(database: Database, { token, recordDays }: BotIdentity): FleetStore {
   const rulesCache = createRulesCache(database);
@@ -27,9 +34,7 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
 
   async function runMaintenance(): Promise<void> {
     try {
-      await database.write(({ db, engine }) =>
-        db.updateTable("botseal_facts").set({ value: engine.now }).where("name", "=", "crawled").execute(),
-      );
+      await checkIn(database);
       await prune(database, recordDays);
     } catch (cause) {
       if (isClosed) return;

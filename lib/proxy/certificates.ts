@@ -28,6 +28,11 @@ export type CertificateIssuer = (host: string) => Promise<SecureContext>;
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const AUTHORITY_DAYS = 3650;
+const FIXED_TERMS = {
+  notBefore: new Date("2020-01-01"),
+  notAfter: new Date("2100-01-01"),
+  serialNumber: "01",
+};
 const LEAF_DAYS = 30;
 const MAX_CACHED_LEAVES = 1000;
 
@@ -37,8 +42,19 @@ const VERSION_3 = encode(FIELD_TAG.version, encode(TAG.integer, Buffer.of(2)));
 const ECDSA_WITH_SHA256 = sequence(encode(TAG.objectIdentifier, Buffer.from("2a8648ce3d040302", "hex")));
 const SUBJECT_ALTERNATIVE_NAME = encode(TAG.objectIdentifier, Buffer.from("551d11", "hex"));
 
-export async function createAuthority(): Promise<CertificateAuthority> {
-  const key = newKey();
+export function createAuthority(): Promise<CertificateAuthority> {
+  return certify(newKey(), validityPeriod(AUTHORITY_DAYS));
+}
+
+/** For a key that came without a certificate. Whichever day it is made on, a client can take it for any earlier one. */
+export function authorityFor(key: KeyObject): Promise<CertificateAuthority> {
+  return certify(key, FIXED_TERMS);
+}
+
+async function certify(
+  key: KeyObject,
+  terms: { notBefore: Date; notAfter: Date; serialNumber?: string },
+): Promise<CertificateAuthority> {
   const publicKey = publicKeyOf(key);
   const identifier = await x509.SubjectKeyIdentifierExtension.create(publicKey);
   // The name must be unique, because clients look up an issuer by name and may trust several proxies.
@@ -46,7 +62,7 @@ export async function createAuthority(): Promise<CertificateAuthority> {
   const certificate = await x509.X509CertificateGenerator.create({
     subject: name,
     issuer: name,
-    ...validityPeriod(AUTHORITY_DAYS),
+    ...terms,
     publicKey,
     signingKey: await signingKeyOf(key),
     signingAlgorithm: ALGORITHM,

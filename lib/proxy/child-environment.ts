@@ -19,7 +19,8 @@ const CERTIFICATE_VARIABLES = [
   "GIT_SSL_CAINFO",
   "DENO_CERT",
 ];
-const WITHHELD_VARIABLES = /^(no_proxy|BOTSEAL_(KEYS|KEYS_FILE|DATABASE_URL|PROXY_TOKEN))$/i;
+const WITHHELD_VARIABLES =
+  /^(no_proxy|BOTSEAL_(KEYS|KEYS_FILE|DATABASE_URL|PROXY_TOKEN|PROXY_CA_KEY|WEBHOOK_URL))$/i;
 
 /** Some clients take their settings only from files, which are written to `folder`. */
 export async function childEnvironment(

@@ -1,10 +1,11 @@
 // Runs the child process of `botseal run`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { isatty } from "node:tty";
+import type { LoadedAuthority } from "./authority-files.ts";
 import { childEnvironment } from "./child-environment.ts";
 
 const FORWARDED_SIGNALS = ["SIGTERM", "SIGINT", "SIGQUIT", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
@@ -17,11 +18,13 @@ const KEYBOARD_SIGNALS: readonly string[] = ["SIGINT", "SIGQUIT"];
 export async function runBehindProxy(
   command: string[],
   proxyUrl: string,
-  certificate: string,
+  { certificate, certificateFile }: Omit<LoadedAuthority, "key">,
 ): Promise<number> {
   const folder = await mkdtemp(join(tmpdir(), "botseal-run-"));
   try {
-    return await spawnAndWait(command, await childEnvironment(proxyUrl, certificate, folder));
+    const path = certificateFile ?? join(folder, "proxy-ca.pem");
+    if (!certificateFile) await writeFile(path, certificate);
+    return await spawnAndWait(command, await childEnvironment(proxyUrl, path, folder));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

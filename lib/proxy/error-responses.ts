@@ -4,7 +4,13 @@ import type { Duplex } from "node:stream";
 import { BotsealError } from "../base/errors.ts";
 import { RefusalError, UnreachableRefusal } from "../bot/client/refusal.ts";
 import { explainCause, networkCause } from "../protocol/http/network-failure.ts";
-import { BOTSEAL_PROXY_HEADER, refusalHeaders, PROXY_INSTANCE_ID } from "../adapters/node/proxy-protocol.ts";
+import {
+  BOTSEAL_PROXY_HEADER,
+  type OverrideWarning,
+  refusalHeaders,
+  PROXY_INSTANCE_ID,
+  WARNING_HEADER,
+} from "../adapters/node/proxy-protocol.ts";
 import { ProxyError } from "./request.ts";
 
 interface ErrorResponse {
@@ -12,6 +18,12 @@ interface ErrorResponse {
   headers: Record<string, string>;
   body: string;
 }
+
+const WHY_IGNORED = {
+  "override-not-allowed":
+    "Botseal-Override-Robots did not count. It needs a caller who may override, and robots.allowOverride in the bot file.",
+  "override-other-url": "Botseal-Override-Robots did not count, because it does not name this very URL.",
+};
 
 /** Wraps any other error as `fetch-failed`, so that every failure has a code. */
 export function toBotsealError(error: unknown): BotsealError {
@@ -21,8 +33,15 @@ export function toBotsealError(error: unknown): BotsealError {
   return new ProxyError(timedOut ? 504 : 502, "fetch-failed", `The request failed: ${cause}`);
 }
 
-export function sendError(response: ServerResponse, error: BotsealError): void {
-  const { status, headers, body } = errorResponseFor(error);
+/** For a client that may be a customer or a stranger. The operator's own errors name files and the database. */
+export function withoutDetails(failure: unknown): BotsealError {
+  const error = toBotsealError(failure);
+  if (error instanceof ProxyError || error instanceof RefusalError) return error;
+  return new BotsealError(error.code, "The proxy cannot crawl now. Its log says why.");
+}
+
+export function sendError(response: ServerResponse, error: BotsealError, warning?: OverrideWarning): void {
+  const { status, headers, body } = errorResponseFor(error, warning);
   response.writeHead(status, STATUS_CODES[status], headers).end(body);
 }
 
@@ -38,9 +57,16 @@ export function sendErrorAndClose(socket: Duplex, error: BotsealError): void {
   socket.end(`${head.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
 }
 
-function errorResponseFor(error: BotsealError): ErrorResponse {
+/** Ends a request that is still being handled, with its connection. It says why, unless the answer has begun. */
+export function cutOff({ headersSent, socket, req }: ServerResponse, error: BotsealError): void {
+  if (socket?.writable && !headersSent) sendErrorAndClose(socket, error);
+  else req.socket.destroy();
+}
+
+function errorResponseFor(error: BotsealError, warning?: OverrideWarning): ErrorResponse {
   const status = statusFor(error);
-  const body = `${error.message}\n`;
+  const ignored = warning === "robots-overridden" ? undefined : warning;
+  const body = `${error.message}\n${ignored ? `${WHY_IGNORED[ignored]}\n` : ""}`;
   const headers: ErrorResponse["headers"] = {
     ...refusalHeaders(error),
     "Content-Type": "text/plain; charset=utf-8",
@@ -48,6 +74,7 @@ function errorResponseFor(error: BotsealError): ErrorResponse {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
   };
+  if (ignored) headers[WARNING_HEADER] = ignored;
   if (status === 407) headers["Proxy-Authenticate"] = 'Basic realm="botseal"';
   if (status === 401) headers["WWW-Authenticate"] = 'Basic realm="botseal"';
   if (error instanceof RefusalError && error.retryAt) {
@@ -58,7 +85,7 @@ function errorResponseFor(error: BotsealError): ErrorResponse {
   return { status, headers, body };
 }
 
-function statusFor(error: BotsealError): number {
+export function statusFor(error: BotsealError): number {
   if (error instanceof ProxyError) return error.status;
   if (error instanceof UnreachableRefusal) return 502;
   if (error instanceof RefusalError) {

@@ -5,12 +5,11 @@ import { Readable } from "node:stream";
 import { hasCode } from "../base/errors.ts";
 import type { OutboundRequest, RequestPermit } from "../bot/client/permit.ts";
 import { privateAddressRefusal, RefusalError } from "../bot/client/refusal.ts";
-import { percentDecode } from "../protocol/http/message.ts";
 import { mayRepeat } from "../protocol/http/network-failure.ts";
-import { CALLER_HEADER } from "../adapters/node/proxy-protocol.ts";
 import type { Outbound } from "../adapters/node/outbound.ts";
 import { headersForSite } from "./headers.ts";
 import { relay } from "./relay.ts";
+import type { RequestTerms } from "./request-terms.ts";
 import { refuseOtherProtocols } from "./request.ts";
 import { openUpload } from "./upload.ts";
 
@@ -20,6 +19,7 @@ const CHUNK_BYTES = 64 * 1024;
 export async function forward(
   outbound: Outbound,
   url: URL,
+  { callerId, override, warning }: RequestTerms,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
@@ -30,14 +30,15 @@ export async function forward(
     method: request.method!,
     header: (name) => request.headers[name]?.toString(),
     readBody: upload?.read,
-    callerId: callerIdOf(request),
+    callerId,
+    override,
     signal: disconnectSignalOf(request.socket),
   };
   try {
-    await sendOnce(outbound, outgoing, request, response);
+    await sendOnce(outbound, outgoing, warning, request, response);
   } catch (error) {
     if (!mayRepeat(outgoing.method, error)) throw error;
-    await sendOnce(outbound, outgoing, request, response);
+    await sendOnce(outbound, outgoing, warning, request, response);
   } finally {
     if (upload) await upload.close();
   }
@@ -46,6 +47,7 @@ export async function forward(
 async function sendOnce(
   { authorizeRequest, connections }: Outbound,
   outgoing: OutboundRequest,
+  warning: RequestTerms["warning"],
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
@@ -57,7 +59,7 @@ async function sendOnce(
     const headers = headersForSite(request.rawHeaders).concat(...Object.entries(permit.headers));
     if (bytes) headers.push("content-length", String(bytes.length));
     const body = bytes && Readable.from(chunksWithProgress(bytes, permit), { objectMode: false });
-    await relay(pools, url, { method, headers, body }, permit, response);
+    await relay(pools, url, { method, headers, body }, permit, response, warning);
     permit.finish();
   } catch (error) {
     permit.finish(error);
@@ -76,7 +78,8 @@ function disconnectSignalOf(socket: Socket): AbortSignal {
   const controller = new AbortController();
   // A client may pipeline any number of requests before it reads a response.
   setMaxListeners(Infinity, controller.signal);
-  socket.once("close", () => controller.abort());
+  if (socket.destroyed) controller.abort();
+  else socket.once("close", () => controller.abort());
   disconnectSignals.set(socket, controller.signal);
   return controller.signal;
 }
@@ -87,10 +90,4 @@ function* chunksWithProgress(body: Uint8Array, permit: RequestPermit): Generator
     permit.progress();
     yield body.subarray(start, start + CHUNK_BYTES);
   }
-}
-
-function callerIdOf({ headers }: IncomingMessage): string | undefined {
-  const value = headers[CALLER_HEADER];
-  if (typeof value !== "string") return undefined;
-  return percentDecode(Buffer.from(value, "latin1").toString());
 }

@@ -1,18 +1,24 @@
 import { unixSeconds } from "../base/time.ts";
-import type { SigningBot } from "../bot/signing-bot.ts";
+import type { AuthorizeRequest } from "../bot/client/permit.ts";
 import { systemClock } from "../adapters/web/clock.ts";
 import { toBotsealError } from "./error-responses.ts";
+import type { Health } from "./health.ts";
 import type { ProxyOutcome } from "./server.ts";
 
 export interface ProxyMetrics {
   count(outcome: ProxyOutcome): void;
   /** The number of proxied requests that have ended, with any outcome. */
   requests(): number;
+  /** Wraps `authorize`, to count the requests that wait in it and to time their waits. */
+  measure(authorize: AuthorizeRequest): AuthorizeRequest;
   /** In Prometheus's text format. */
-  text(): Promise<string>;
+  text(health: Health, isStopping: boolean): string;
 }
 
-type Sample = [labels: string, value: number];
+/** `series` is what follows the metric's name: labels, and in a histogram a suffix. */
+type Sample = [series: string, value: number];
+
+const WAIT_BUCKET_SECONDS = [0.01, 0.1, 0.5, 1, 5, 15, 60, 180, 600, Infinity];
 
 // These counters start at zero, because Prometheus sees no increase in a series that first appears with the value 1.
 const INITIAL_STATUSES = ["401", "403", "429"];
@@ -26,16 +32,23 @@ const INITIAL_CODES = [
 ];
 
 /** No label holds a host or other text from a client or a site, so there are few series and nothing needs escaping. */
-export function createMetrics(bot: SigningBot): ProxyMetrics {
+export function createMetrics(): ProxyMetrics {
   let requests = 0;
   const responses = new Map(INITIAL_STATUSES.map((status) => [status, 0]));
   const refusals = new Map(INITIAL_CODES.map((code) => [code, 0]));
+  let waiting = 0;
+  let waitedSeconds = 0;
+  const buckets = WAIT_BUCKET_SECONDS.map((limit) => ({ limit, count: 0 }));
 
-  async function keyAgeSamples(): Promise<Sample[]> {
-    // Still serve the counters if the keys cannot be read, since that is when they matter most.
-    const keys = await bot.keys().catch(() => []);
-    const active = keys.find(({ state }) => state === "active");
-    return active ? [["", unixSeconds(systemClock) - active.createdAt]] : [];
+  function waitSamples(): Sample[] {
+    return [
+      ...buckets.map(({ limit, count }): Sample => [
+        `_bucket{le="${limit === Infinity ? "+Inf" : limit}"}`,
+        count,
+      ]),
+      ["_sum", waitedSeconds],
+      ["_count", buckets.at(-1)!.count],
+    ];
   }
 
   return {
@@ -45,17 +58,42 @@ export function createMetrics(bot: SigningBot): ProxyMetrics {
       else if (failure) increment(refusals, toBotsealError(failure).code);
     },
     requests: () => requests,
-    text: async () =>
-      [
-        formatMetric("requests_total", "Requests that clients made for sites.", [["", requests]]),
+    measure: (authorize) => async (outgoing) => {
+      const began = performance.now();
+      waiting++;
+      try {
+        const permit = await authorize(outgoing);
+        const seconds = (performance.now() - began) / 1000;
+        waitedSeconds += seconds;
+        for (const bucket of buckets) if (seconds <= bucket.limit) bucket.count++;
+        return permit;
+      } finally {
+        waiting--;
+      }
+    },
+    text({ key, isDatabaseUp, problem }, isStopping) {
+      const plain = (value: number | boolean | undefined): Sample[] =>
+        value === undefined ? [] : [["", Number(value)]];
+      const keyAge = key && unixSeconds(systemClock) - key.createdAt;
+      const keyInfo: Sample[] = key ? [[`{key_id="${key.id}"}`, 1]] : [];
+      const [byCode, byStatus] = [labelledSamples("code", refusals), labelledSamples("status", responses)];
+      return [
+        formatMetric("requests_total", "counter", "Requests that clients made for sites.", plain(requests)),
+        formatMetric("refusals_total", "counter", "Requests that the proxy answered itself.", byCode),
+        formatMetric("site_answers_total", "counter", "Answers from sites.", byStatus),
+        formatMetric("waiting_requests", "gauge", "Requests that wait for a turn.", plain(waiting)),
+        formatMetric("wait_seconds", "histogram", "How long requests waited for a turn.", waitSamples()),
         formatMetric(
-          "refusals_total",
-          "Requests that the proxy answered itself.",
-          labelledSamples("code", refusals),
+          "healthy",
+          "gauge",
+          "Whether the proxy could crawl now.",
+          plain(!problem && !isStopping),
         ),
-        formatMetric("site_answers_total", "Answers from sites.", labelledSamples("status", responses)),
-        formatMetric("signing_key_age_seconds", "Time since the active key was made.", await keyAgeSamples()),
-      ].join(""),
+        formatMetric("database_up", "gauge", "Whether the database can be used.", plain(isDatabaseUp)),
+        formatMetric("signing_key_info", "gauge", "The key that signs.", keyInfo),
+        formatMetric("signing_key_age_seconds", "gauge", "Time since that key was made.", plain(keyAge)),
+      ].join("");
+    },
   };
 }
 
@@ -67,9 +105,8 @@ function labelledSamples(label: string, counts: Map<string, number>): Sample[] {
   return [...counts].map(([value, count]) => [`{${label}="${value}"}`, count]);
 }
 
-function formatMetric(suffix: string, help: string, samples: Sample[]): string {
+function formatMetric(suffix: string, type: string, help: string, samples: Sample[]): string {
   const name = `botseal_${suffix}`;
-  const type = name.endsWith("_total") ? "counter" : "gauge";
-  const lines = samples.map(([labels, value]) => `${name}${labels} ${value}\n`);
+  const lines = samples.map(([series, value]) => `${name}${series} ${value}\n`);
   return `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n${lines.join("")}`;
 }

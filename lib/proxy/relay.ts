@@ -3,7 +3,11 @@ import type { RequestPermit } from "../bot/client/permit.ts";
 import { formatContentSignal } from "../protocol/robots/content-signal.ts";
 import type { Connections } from "../adapters/node/connections.ts";
 import type { RawRequest } from "../adapters/node/raw-http.ts";
-import { CONTENT_SIGNAL_HEADER } from "../adapters/node/proxy-protocol.ts";
+import {
+  CONTENT_SIGNAL_HEADER,
+  type OverrideWarning,
+  WARNING_HEADER,
+} from "../adapters/node/proxy-protocol.ts";
 import { groupHeadersByName, headersForClient } from "./headers.ts";
 
 /** How much of a response is buffered for a client before reading from the site is paused. */
@@ -21,6 +25,7 @@ export function relay(
   request: RawRequest,
   permit: RequestPermit,
   response: ServerResponse,
+  warning: OverrideWarning | undefined,
 ): Promise<void> {
   const { signal } = permit;
   return new Promise((resolve, reject) => {
@@ -49,6 +54,7 @@ export function relay(
         const clientFields = headersForClient(status, fields);
         const contentSignal = formatContentSignal(permit.contentSignal);
         if (contentSignal) clientFields.push(CONTENT_SIGNAL_HEADER, contentSignal);
+        if (warning) clientFields.push(WARNING_HEADER, warning);
         response.sendDate = false;
         response.writeHead(status, sanitizeReasonPhrase(statusText), clientFields);
         response.on("drain", resume);

@@ -1,16 +1,24 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { BotsealError, hasCode, messageOf } from "../base/errors.ts";
-import { isLoopback } from "../protocol/http/host.ts";
 import type { Outbound } from "../adapters/node/outbound.ts";
-import { sendErrorAndClose, sendError, toBotsealError } from "./error-responses.ts";
+import {
+  type Client,
+  createAccess,
+  type Credentials,
+  parseCredentials,
+  wrongPasswordError,
+} from "./access.ts";
+import type { CallerCache } from "./caller-cache.ts";
 import type { CertificateIssuer } from "./certificates.ts";
+import { answerDirectRequest, type Endpoints } from "./endpoints.ts";
+import { cutOff, sendErrorAndClose, sendError, toBotsealError, withoutDetails } from "./error-responses.ts";
 import { forward } from "./forward.ts";
 import { BUFFER_BYTES } from "./relay.ts";
-import { parseAuthority, ProxyError, badRequestError, stoppingError, targetUrlOf } from "./request.ts";
-import { createTokenCheck } from "./token.ts";
+import { type RecordOverride, type RequestTerms, termsOf } from "./request-terms.ts";
+import { badRequestError, targetUrlOf } from "./request.ts";
+import { type Traffic, watchTraffic } from "./traffic.ts";
 import { acceptTunnel } from "./tunnel.ts";
 
 /** The outcome of one proxied request. It has neither a status nor a failure if the client disconnected first. */
@@ -21,26 +29,37 @@ export interface ProxyOutcome {
   status?: number;
   /** The error that stopped the request or truncated its response. */
   failure?: unknown;
+  callerId?: string | undefined;
+  /** The address that the request came from. */
+  client?: string | undefined;
 }
 
-export interface ProxySettings {
+export interface ProxySettings extends Endpoints {
   outbound: Outbound;
   issueCertificate: CertificateIssuer;
   port: number;
   address: string;
-  /** The password that clients must give. */
+  /** The password that clients must give, unless they are registered callers. */
   token: string | undefined;
-  /** Returns the body of `/metrics`. */
-  metrics?: () => Promise<string>;
+  callers?: CallerCache | undefined;
+  /** Set only if the bot file allows overrides. */
+  recordOverride?: RecordOverride | undefined;
   onEnd?: (outcome: ProxyOutcome) => void;
+  /** Called in place of `onEnd` for a client that was turned away before it could ask for a site. */
+  onTurnedAway?: ((outcome: ProxyOutcome) => void) | undefined;
   /** Responds to a request that was refused or failed. The default sends a status and `Botseal-Refused`. */
-  sendRefusal?: (response: ServerResponse, error: BotsealError) => void;
+  sendRefusal?: typeof sendError;
 }
 
 export interface ProxyServer {
   port: number;
-  /** Stops accepting requests, gives those in flight `graceMs` to finish, and then closes every connection. */
-  close(graceMs: number): Promise<void>;
+  close: Traffic["drain"];
+}
+
+interface OpenTunnel {
+  origin: URL;
+  /** Those of its CONNECT. They are checked again for each request. */
+  credentials: Credentials | undefined;
 }
 
 const MAX_HEADER_BYTES = 256 * 1024;
@@ -49,64 +68,58 @@ const HEADERS_TIMEOUT_MS = 60_000;
 const KEEP_ALIVE_MS = 120_000;
 
 export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> {
-  const { outbound, issueCertificate, token, metrics, onEnd, sendRefusal = sendError } = settings;
-  const hasValidToken = createTokenCheck(token);
-  const tunnels = new WeakMap<Socket, URL>();
-  const sockets = new Set<Socket>();
-  const inFlight = new Set<Promise<unknown>>();
-
-  function requireToken({ headers }: IncomingMessage): void {
-    if (hasValidToken(headers["proxy-authorization"])) return;
-    throw new ProxyError(407, "bad-argument", "Give the proxy's token as the password in its URL.");
-  }
-
-  /** Handles a request whose target is a path. A web page can send these to any port, so they are never forwarded. */
-  async function handleDirectRequest({ url = "", headers }: IncomingMessage, response: ServerResponse) {
-    // With DNS rebinding, a page can also point its own host name at this port, and then read the response.
-    const hostHeaderOrigin = parseAuthority("http:", headers.host ?? "");
-    const isDnsRebinding = token === undefined && !(hostHeaderOrigin && isLoopback(hostHeaderOrigin));
-    if (!metrics || url.split("?", 1)[0] !== "/metrics" || isDnsRebinding) {
-      throw badRequestError("This is a proxy. Set it as your client's proxy, and ask for a site's URL.");
-    }
-    if (!hasValidToken(headers.authorization ?? headers["proxy-authorization"])) {
-      throw new ProxyError(401, "bad-argument", "Give the proxy's token, as a Bearer token or a password.");
-    }
-    const text = await metrics();
-    response.writeHead(200, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }).end(text);
-  }
+  const {
+    outbound,
+    issueCertificate,
+    recordOverride,
+    onEnd,
+    onTurnedAway,
+    sendRefusal = sendError,
+  } = settings;
+  const access = createAccess(settings.token, settings.callers);
+  const tunnels = new WeakMap<Socket, OpenTunnel>();
 
   async function proxyRequest(
     request: IncomingMessage,
     response: ServerResponse,
-    tunnel?: URL,
+    client: Client,
+    tunnel: URL | undefined,
   ): Promise<void> {
-    const outcome: ProxyOutcome = {};
+    const { caller, outage } = client;
+    const outcome: ProxyOutcome = { client: request.socket.remoteAddress };
+    const unwatch = caller && access.watch(caller, () => cutOff(response, wrongPasswordError()));
+    let terms: RequestTerms = {};
     try {
       outcome.url = targetUrlOf(request, tunnel);
-      await forward(outbound, outcome.url, request, response);
+      terms = termsOf(request, outcome.url, client, recordOverride);
+      if (outage) throw outage;
+      await forward(outbound, outcome.url, terms, request, response);
     } catch (error) {
       if (!request.socket.destroyed) outcome.failure = error;
     }
+    unwatch?.();
+    outcome.callerId = caller?.name ?? terms.callerId;
     if (response.headersSent) outcome.status = response.statusCode;
     onEnd?.(outcome);
     if (response.writableEnded) return;
     // Breaking the connection is the only way to tell a client that its response is incomplete.
     if (response.headersSent || !outcome.failure) response.destroy();
-    else sendRefusal(response, toBotsealError(outcome.failure));
+    else sendRefusal(response, (caller ? withoutDetails : toBotsealError)(outcome.failure), terms.warning);
   }
 
   async function handleRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const tunnel = tunnels.get(request.socket);
+    const { socket, url, headers } = request;
+    const tunnel = tunnels.get(socket);
     try {
-      if (!server.listening) {
-        response.shouldKeepAlive = false;
-        throw stoppingError();
-      }
-      if (!tunnel && request.url?.startsWith("/")) return await handleDirectRequest(request, response);
-      if (!tunnel) requireToken(request);
-      await proxyRequest(request, response, tunnel);
-    } catch (error) {
-      sendError(response, toBotsealError(error));
+      if (!tunnel && url?.startsWith("/"))
+        return await answerDirectRequest(settings, access, request, response);
+      const credentials = tunnel ? tunnel.credentials : parseCredentials(headers["proxy-authorization"]);
+      await proxyRequest(request, response, await access.admit(credentials), tunnel?.origin);
+    } catch (failure) {
+      onTurnedAway?.({ failure, client: socket.remoteAddress });
+      // Only a new tunnel can bring other credentials.
+      if (tunnel) response.shouldKeepAlive = false;
+      sendError(response, toBotsealError(failure));
     }
   }
 
@@ -114,16 +127,24 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
     socket.on("error", () => socket.destroy());
     try {
       if (tunnels.has(socket)) throw badRequestError("A tunnel inside a tunnel does not pass.");
-      requireToken(request);
+      const credentials = parseCredentials(request.headers["proxy-authorization"]);
+      const { caller } = await access.admit(credentials);
+      if (socket.destroyed) return;
+      if (caller)
+        socket.once(
+          "close",
+          access.watch(caller, () => socket.destroy()),
+        );
       const tunnel = await acceptTunnel(request.url!, socket, head, issueCertificate);
       if (!tunnel) {
         socket.destroy();
         return;
       }
-      tunnels.set(tunnel.socket, tunnel.origin);
+      tunnels.set(tunnel.socket, { origin: tunnel.origin, credentials });
       server.emit("connection", tunnel.socket);
-    } catch (error) {
-      sendErrorAndClose(socket, toBotsealError(error));
+    } catch (failure) {
+      onTurnedAway?.({ failure, client: socket.remoteAddress });
+      sendErrorAndClose(socket, toBotsealError(failure));
     }
   }
 
@@ -135,16 +156,11 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
     requestTimeout: 0,
     headersTimeout: HEADERS_TIMEOUT_MS,
   };
-  const server = createServer(options, (request, response) => {
-    const work = Promise.all([handleRequest(request, response), waitForClose(response)]).finally(() =>
-      inFlight.delete(work),
-    );
-    inFlight.add(work);
-  });
+  const server = createServer(options, (request, response) =>
+    traffic.track(response, () => handleRequest(request, response)),
+  );
+  const traffic = watchTraffic(server);
   server.on("connect", handleConnect);
-  server.on("connection", (socket) => {
-    sockets.add(socket.on("close", () => sockets.delete(socket)));
-  });
   server.on("clientError", (error, socket) => {
     const isParseError = "bytesParsed" in error;
     if (!isParseError || !socket.writable) socket.destroy();
@@ -163,22 +179,6 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
 
   return {
     port: (server.address() as AddressInfo).port,
-    async close(graceMs) {
-      server.close();
-      await Promise.race([Promise.all(inFlight), sleep(graceMs, undefined, { ref: false })]);
-      for (const socket of sockets) socket.destroy();
-      await Promise.all(inFlight);
-    },
+    close: (graceMs, options) => traffic.drain(graceMs, options).finally(access.close),
   };
-}
-
-function waitForClose(response: ServerResponse): Promise<unknown> {
-  // When a pipelined connection closes, Node does not emit "close" on the responses that are still queued.
-  if (!response.socket) {
-    const { socket } = response.req;
-    const close = (): boolean => response.emit("close");
-    socket.setMaxListeners(Infinity).once("close", close);
-    response.once("socket", () => socket.off("close", close));
-  }
-  return new Promise((resolve) => response.once("close", resolve));
 }

@@ -1,42 +1,53 @@
-import { resolve } from "node:path";
 import { BotsealError } from "../base/errors.ts";
 import { parseAddress } from "../protocol/http/address.ts";
 import { isLoopback } from "../protocol/http/host.ts";
 import { type BotOptions, loadCrawler } from "../adapters/node/bot/load-bot.ts";
 import { portOf, createProxyChooser } from "../adapters/node/egress.ts";
 import { getOutbound } from "../adapters/node/outbound.ts";
-import { CERTIFICATE_FILE, loadOrCreateAuthority } from "./authority-files.ts";
+import { type LoadedAuthority, loadOrCreateAuthority } from "./authority-files.ts";
+import { createCallerCache } from "./caller-cache.ts";
 import { createIssuer } from "./certificates.ts";
+import { type CheckHealth, createHealthCheck } from "./health.ts";
+import type { ProxyLog } from "./log.ts";
 import { createMetrics } from "./metrics.ts";
+import { createOverrideRecorder } from "./override-recorder.ts";
 import { type ProxyOutcome, serveProxy } from "./server.ts";
 import { createWaitingRoom } from "./waiting-room.ts";
+
+/** If `/healthz` was asked this recently, a load balancer may stand in front. */
+const BALANCER_SILENCE_MS = 60_000;
+/** The share of a stop's grace for which the port stays open, so that such a balancer can notice. */
+const LISTENING_SHARE = 0.5;
+/** The share for which requests may still get their turns. The rest is for their answers. */
+const WAITING_SHARE = 0.75;
 
 export interface ProxyOptions {
   port: number;
   address: string;
   token: string | undefined;
   bot: BotOptions;
+  log?: ProxyLog;
   onEnd?: (outcome: ProxyOutcome) => void;
   /** Called for each request that leaves while the pace holds it back. */
   onGiveUp?: (url: URL) => void;
 }
 
-export interface RunningProxy {
+export interface RunningProxy extends Omit<LoadedAuthority, "key"> {
   /** Without the token. */
   url: URL;
   userAgent: string;
-  /** The path of the certificate that clients must trust. */
-  certificate: string;
   requests(): number;
-  /** Gives the requests in flight `graceMs` to finish, and then writes their records. */
-  stop(graceMs: number): Promise<void>;
+  checkHealth: CheckHealth;
+  /** Serves what it can within `graceMs`, or until `hurry` aborts, and then completes the record. */
+  stop(graceMs: number, hurry?: AbortSignal): Promise<void>;
 }
 
-/** Starts a proxy for the working folder's bot, with that folder's certificate authority. */
+/** Starts a proxy for the working folder's bot. */
 export async function startProxy({
   port,
   address,
   token,
+  log,
   onEnd,
   onGiveUp,
   ...options
@@ -46,38 +57,53 @@ export async function startProxy({
     throw new BotsealError(
       "bad-argument",
       `On ${address}, the proxy would sign for anybody who reaches it.`,
-      {
-        hint: "Set BOTSEAL_PROXY_TOKEN to a long random password, or leave out --listen.",
-      },
+      { hint: "--no-password is only for loopback. Leave it out, or leave out --listen." },
     );
   }
   refuseProxyLoop(options.bot.proxy, host, port);
 
   const crawler = await loadCrawler(options.bot);
   try {
-    const metrics = createMetrics(crawler.bot);
+    const { key, ...certificate } = await loadOrCreateAuthority();
+    const callers = crawler.database && createCallerCache(crawler.database, crawler.exclusionSources.store);
+    const checkHealth = createHealthCheck(crawler, callers);
+    const metrics = createMetrics();
     const outbound = getOutbound(crawler.bot);
-    const waitingRoom = createWaitingRoom(outbound.authorizeRequest, onGiveUp);
+    const waitingRoom = createWaitingRoom(metrics.measure(outbound.authorizeRequest), onGiveUp);
+    let healthAskedAt = -Infinity;
+    let isStopping = false;
     const server = await serveProxy({
       outbound: { ...outbound, authorizeRequest: waitingRoom.authorizeRequest },
-      issueCertificate: await createIssuer(await loadOrCreateAuthority()),
+      issueCertificate: await createIssuer({ key, ...certificate }),
       port,
       address,
       token,
-      metrics: metrics.text,
+      callers,
+      recordOverride: createOverrideRecorder(crawler, log),
+      metrics: async () => metrics.text(await checkHealth(), isStopping),
+      async problemCode() {
+        healthAskedAt = performance.now();
+        return isStopping ? "stopping" : (await checkHealth()).problem?.code;
+      },
       onEnd(outcome) {
         metrics.count(outcome);
+        log?.outcome(outcome);
         onEnd?.(outcome);
       },
+      onTurnedAway: log?.outcome,
     });
     return {
+      ...certificate,
       url: new URL(`http://${host}:${server.port}`),
       userAgent: crawler.bot.userAgent,
-      certificate: resolve(CERTIFICATE_FILE),
       requests: metrics.requests,
-      async stop(graceMs) {
-        waitingRoom.close();
-        await server.close(graceMs);
+      checkHealth,
+      async stop(graceMs, hurry) {
+        isStopping = true;
+        const hasBalancer = performance.now() - healthAskedAt < BALANCER_SILENCE_MS;
+        if (graceMs === 0) waitingRoom.close();
+        else setTimeout(waitingRoom.close, graceMs * WAITING_SHARE).unref();
+        await server.close(graceMs, { listenMs: hasBalancer ? graceMs * LISTENING_SHARE : 0, hurry });
         await crawler.close();
       },
     };

@@ -6,7 +6,7 @@ import { botFolder } from "../support/bots.ts";
 import { respondWith, requestProblemsAt, redirect, website } from "../support/crawl.ts";
 import { botseal, CLI, eventually, launch, ROOT, run } from "../support/processes.ts";
 import { findPython } from "../support/programs.mjs";
-import { launchProxy, serveEgress } from "../support/proxies.ts";
+import { launchProxy, launchService, serveEgress } from "../support/proxies.ts";
 import { freePort, rawRequest } from "../support/servers.ts";
 
 const home = await botFolder();
@@ -36,10 +36,8 @@ describe("botseal proxy", () => {
 
   it("listens beyond loopback only with a token, which it never prints", async () => {
     const args = ["--listen", "0.0.0.0"];
-    await expect(launchProxy(home, args, { BOTSEAL_PROXY_TOKEN: " " })).rejects.toThrow(
-      "BOTSEAL_PROXY_TOKEN",
-    );
-    const proxy = await launchProxy(home, args, { BOTSEAL_PROXY_TOKEN: "hunter2" });
+    await expect(launchProxy(home, args)).rejects.toThrow("--no-password is only for loopback");
+    const proxy = await launchService(home, args, { BOTSEAL_PROXY_TOKEN: "hunter2" });
     expect((await rawRequest(`http://127.0.0.1:${new URL(proxy.url).port}/metrics`)).status).toBe(401);
     await proxy.stop();
     expect(proxy.stdout + proxy.stderr).not.toContain("hunter2");
@@ -86,6 +84,7 @@ describe("botseal run", () => {
       BOTSEAL_KEYS: readFileSync(home.keyFile, "utf8"),
       BOTSEAL_DATABASE_URL: join(home.folder, "hunter2.db"),
       BOTSEAL_PROXY_TOKEN: "hunter2",
+      BOTSEAL_WEBHOOK_URL: "https://chat.test/hunter2",
       ALL_PROXY: `http://me:hunter2@${(await serveEgress()).host}`,
       NO_PROXY: "*",
       no_proxy: "*",

@@ -105,12 +105,12 @@ describe("the commands", { tags: ["build"] }, async () => {
   const runBehindProxy = (words, env) =>
     botseal(["run", "--allow-private", ...words], { cwd: home.folder, env: { ...home.env, ...env } });
 
-  it("answers waiting requests with 503 and Retry-After on SIGTERM", async () => {
+  it("answers requests that get no turn during a stop with 503 and Retry-After", async () => {
     const [site, silent] = [
       await website({ "/robots.txt": delay(600) }),
       await website({ "/robots.txt": () => {} }),
     ];
-    const proxy = await launchProxy(home, ["--allow-private"]);
+    const proxy = await launchProxy(home, ["--allow-private", "--grace-seconds", "2"]);
     const get = (url) => rawRequest(proxy.url, { path: url });
     await get(`${site.origin}/`);
     const waiting = [site, site, silent].map(({ origin }) => get(`${origin}/waits`));

@@ -86,7 +86,7 @@ export async function startMySiteFixture(postgres, fields = {}) {
     async startProxy() {
       const args = [CLI, "proxy", "--port", proxyPort, "--allow-private", "--dns", dns.address];
       // A request that an owner's long delay holds back is then refused at once.
-      args.push("--max-wait-seconds", "60");
+      args.push("--max-wait-seconds", "60", "--no-password");
       fixture.proxy = await launchServer(proxyPort, process.execPath, args, { env, cwd: folder });
     },
     /** Puts the host on the owners' server, and gives its origin. */

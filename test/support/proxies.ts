@@ -11,13 +11,23 @@ import { CLI, eventually, launch, launchServer } from "./processes.ts";
 import { findProgram } from "./programs.mjs";
 import { freePort, rawRequest } from "./servers.ts";
 
-/** `botseal proxy` on a free port, in the folder of a `botFolder`. */
-export async function launchProxy({ folder, env }, args = [], moreEnv = {}) {
+/** `botseal proxy` with no password, on a free port, in the folder of a `botFolder`. */
+export const launchProxy = (home, args = [], moreEnv) =>
+  launchService(home, ["--no-password", ...args], moreEnv);
+
+/** The same with its default, a password. `log` gives the lines of its log, or those of one event. */
+export async function launchService({ folder, env }, args = [], moreEnv = {}) {
   const words = [CLI, "proxy", "--json", "--port", "0", ...args];
   const running = launch(process.execPath, words, { cwd: folder, env: { ...env, ...moreEnv } });
   const printed = await eventually(() => JSON.parse(running.stdout));
   if (printed.error) throw new Error(printed.error.message);
-  return Object.assign(running, printed);
+  const log = (event) =>
+    running.stderr
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
+      .filter((line) => !event || line.event === event);
+  return Object.assign(running, printed, { log });
 }
 
 /** A proxy for this bot in the test's own process. It issues no certificates, so give `get` an `https:` URL whole. */

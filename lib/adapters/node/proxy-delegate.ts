@@ -1,11 +1,10 @@
 // Lets a bot behind `botseal proxy` leave each request's authorization to that proxy.
-import { BotsealError } from "../../base/errors.ts";
 import type { AuthorizerDependencies } from "../../bot/client/authorize.ts";
 import type { RequestPermit, OutboundRequest } from "../../bot/client/permit.ts";
 import { startTimeLimits, type Timeouts } from "../../bot/client/time-limits.ts";
 import { parseContentSignal } from "../../protocol/robots/content-signal.ts";
 import type { ChooseProxy } from "./egress.ts";
-import { CALLER_HEADER, CONTENT_SIGNAL_HEADER } from "./proxy-protocol.ts";
+import { CALLER_HEADER, CONTENT_SIGNAL_HEADER, OVERRIDE_HEADER } from "./proxy-protocol.ts";
 import { setBackgroundTimeout } from "./timers.ts";
 import type { Network } from "./transport.ts";
 
@@ -26,16 +25,12 @@ export function createProxyDelegate(
 }
 
 function permitForBotsealProxy(
-  { callerId, signal, override }: OutboundRequest,
+  { url, callerId, signal, override }: OutboundRequest,
   timeouts: Timeouts,
 ): RequestPermit {
-  if (override) {
-    throw new BotsealError("override-not-allowed", "robots.txt cannot be overridden behind botseal proxy.", {
-      hint: "Send this request from a bot that has its own key, loaded with proxy: false, outside botseal run.",
-    });
-  }
   const headers: RequestPermit["headers"] = {};
   if (callerId !== undefined) headers[CALLER_HEADER] = encodeURIComponent(callerId);
+  if (override) headers[OVERRIDE_HEADER] = url.href;
   const contentSignal = {};
   const limits = startTimeLimits(timeouts, signal, setBackgroundTimeout);
   // No bytes flow while the proxy waits for a lease, so hold off the idle timeout. The proxy has its own.

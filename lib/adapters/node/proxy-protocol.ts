@@ -9,6 +9,11 @@ export const PROXY_INSTANCE_ID = randomUUID();
 export const CALLER_HEADER = "botseal-caller-id";
 /** Added to a site's response if the site has content signals, such as `search=yes, ai-train=no`. */
 export const CONTENT_SIGNAL_HEADER = "Botseal-Content-Signal";
+/** Its value is the URL of the one request that may ignore robots.txt. */
+export const OVERRIDE_HEADER = "botseal-override-robots";
+/** Added to the answer to a request that had `OVERRIDE_HEADER`, to say whether that counted. */
+export const WARNING_HEADER = "Botseal-Warning";
+export type OverrideWarning = "robots-overridden" | "override-not-allowed" | "override-other-url";
 const REFUSED_HEADER = "Botseal-Refused";
 const DETAILS_HEADER = "Botseal-Details";
 
@@ -38,6 +43,15 @@ export function refusalHeaders(error: BotsealError): Record<string, string> {
 export function parseRefusalHeaders(url: URL, fields: Buffer[]): Error | undefined {
   const headerValue = (name: string): string | undefined =>
     fields.find((_, index) => index % 2 === 1 && String(fields[index - 1]) === name)?.toString();
+  if (headerValue(WARNING_HEADER) === "override-not-allowed") {
+    return new BotsealError(
+      "override-not-allowed",
+      "The proxy does not let this client override robots.txt.",
+      {
+        hint: "That needs robots.allowOverride in its bot file, and a password from: botseal callers add NAME --allow-override",
+      },
+    );
+  }
   const code = headerValue(REFUSED_HEADER);
   if (code === undefined) return undefined;
   const { message, refusal } = JSON.parse(

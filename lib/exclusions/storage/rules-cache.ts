@@ -5,7 +5,7 @@ import type { StoredRules } from "../../bot/fleet/store.ts";
 import type { Database } from "../../database/database.ts";
 import { listDelays, listExclusions } from "./database.ts";
 
-const REVISION_TTL_MS = 250;
+export const REVISION_TTL_MS = 250;
 
 export interface RulesCache {
   get(): Promise<StoredRules>;

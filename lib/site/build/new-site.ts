@@ -22,6 +22,7 @@ const GITIGNORE_PATTERNS = [
   ".env*",
   "*.pem",
   "keys.json*",
+  "proxy-token*",
   "exclusions*.txt",
   "overrides*.jsonl",
   "*.db",

@@ -15,7 +15,7 @@ import {
   type SigningBot,
   type SigningBotOptions,
 } from "../../../bot/signing-bot.ts";
-import { openDatabase } from "../../../database/database.ts";
+import { type Database, openDatabase } from "../../../database/database.ts";
 import { databaseLocation } from "../../../database/location.ts";
 import { createDatabaseStore } from "../../../database/store.ts";
 import { systemClock } from "../../web/clock.ts";
@@ -104,22 +104,25 @@ export async function loadBot(options: BotOptions = {}): Promise<Bot> {
   return bot;
 }
 
-/** A bot for a long-running program, with a way to shut it down. */
-export interface ClosableBot {
+/** A bot for a long-running program, with what it depends on and a way to shut it down. */
+export interface Crawler {
   bot: Bot;
+  database: Database | undefined;
+  exclusionSources: ExclusionSources;
+  overrideSink: OverrideSink;
   /** Flushes pending records and closes the database. Call it before `process.exit`. */
   close(): Promise<void>;
 }
 
 /** Like `loadBot`, but also reads the exclusions and the database, so a server that cannot crawl fails at startup. */
-export async function loadCrawler(options: BotOptions = {}): Promise<ClosableBot> {
-  const { exclusionSources, ...crawler } = await buildBot(options);
-  await exclusionSources.exclusions();
-  await exclusionSources.store.rules();
+export async function loadCrawler(options: BotOptions = {}): Promise<Crawler> {
+  const crawler = await buildBot(options);
+  await crawler.exclusionSources.exclusions();
+  await crawler.exclusionSources.store.rules();
   return crawler;
 }
 
-async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionSources: ExclusionSources }> {
+async function buildBot(options: BotOptions): Promise<Crawler> {
   checkBotOptions(options);
   const { config, clock = systemClock } = options;
   const { maxRequestSeconds = DEFAULT_MAX_REQUEST_SECONDS, maxIdleSeconds = DEFAULT_MAX_IDLE_SECONDS } =
@@ -134,9 +137,8 @@ async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionS
   const files = exclusionFiles(identity, folder);
   await checkExclusionLines(files);
   const location = databaseLocation(identity, folder);
-  const store = location
-    ? createDatabaseStore(openDatabase(location, identity, { lazySync: true }), identity)
-    : createMemoryStore(clock);
+  const database = location ? openDatabase(location, identity, { lazySync: true }) : undefined;
+  const store = database ? createDatabaseStore(database, identity) : createMemoryStore(clock);
   const exclusionSources = { exclusions: watchExclusions(files), store };
   const { bot, sign } = createSigningBot(
     identity,
@@ -170,5 +172,5 @@ async function buildBot(options: BotOptions): Promise<ClosableBot & { exclusionS
   const overrideSink = options.overrideSink ?? createOverrideLog(overrideLog);
   const fetch = createFetch({ identity, authorizeRequest, transport, overrideSink, clock });
   registerOutbound(fetch, { authorizeRequest, connections });
-  return { bot: { ...bot, fetch }, close: store.close, exclusionSources };
+  return { bot: { ...bot, fetch }, database, exclusionSources, overrideSink, close: store.close };
 }
