@@ -62,8 +62,20 @@ describe.each([
 
     const moved = await fleet(target, {}, { withDatabase: false });
     const created = await moved.command("database create --from - --json", { input: text });
-    expect(created.json().imported).toEqual({ exclusions: 3, delays: 1, proofs: 1, requests: 6002 });
-    expect(await imported(moved, text + text)).toEqual({ exclusions: 0, delays: 0, proofs: 0, requests: 0 });
+    expect(created.json().imported).toEqual({
+      exclusions: 3,
+      delays: 1,
+      proofs: 1,
+      callers: 0,
+      requests: 6002,
+    });
+    expect(await imported(moved, text + text)).toEqual({
+      exclusions: 0,
+      delays: 0,
+      proofs: 0,
+      callers: 0,
+      requests: 0,
+    });
     expect(await exported(moved, "--record")).toBe(text);
     expect(await moved.history("127.0.0.1")).toMatchObject([{}, { status: 429, callerId: "o'brien \\ $1" }]);
     expect(await doneOrErrorCode((await moved.crawler()).bot.fetch(site.origin))).toBe("come-back-later");
