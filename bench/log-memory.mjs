@@ -12,8 +12,8 @@ const PEAK = `data:text/javascript,let peak = 0;
 /** Through a pipe, since ten million lines would take 2 GB of disk. */
 async function peakMemory(lines, differing) {
   const args = ["--max-old-space-size=256", "--import", PEAK, ...AUDIT];
-  const { result, stderr } = await run(process.execPath, args, logChunks(lines, differing));
-  assert(result.bots.requests + result.others.requests === lines);
+  const { result, stderr } = await run(process.execPath, args, logChunks(lines, { differing }));
+  assert(result.lines === lines && !result.skipped);
   return megabytes(parseInt(stderr.trim().split("\n").at(-1)));
 }
 

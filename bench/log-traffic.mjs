@@ -1,5 +1,7 @@
-// A week of a shop's access log. Two lines in five are a bot's, and a few visitors and pages get most of the traffic.
+// A week of a shop's access log. Two lines in five name a bot, and one in seven is from scrapers that pose as a browser.
+// A few visitors and pages get most of the rest.
 import packaged from "crawler-user-agents";
+import { LAYOUTS } from "./log-layouts.mjs";
 
 export const LISTS = {
   "https://openai.com/gptbot.json": "20.171.0.0/22",
@@ -26,7 +28,7 @@ const BROWSERS = [
   ),
 );
 const STATUSES = [200, 200, 200, 200, 200, 200, 304, 301, 404, 500];
-const [PATHS, VISITORS] = [5000, 20_000];
+const [PATHS, VISITORS, FLEET] = [5000, 20_000, 30_000];
 const WEEK = { start: Date.parse("2027-01-08"), length: 7 * 86_400_000 };
 const LINES_IN_CHUNK = 1000;
 
@@ -41,41 +43,62 @@ function seededRandom() {
 const addressOf = (number) =>
   `${60 + (number % 40)}.${(number >> 16) & 255}.${(number >> 8) & 255}.${number & 255}`;
 
+const ASSETS = ["css", "js", "webp", "webp", "woff2"];
+const FILTERS = ["colour", "size", "brand", "sort", "page"];
+
 /** `differing` is "path", "User-Agent" or "address", for a log in which no two lines share that part. */
-export function* logChunks(lines, differing) {
+export function* logChunks(lines, { layout = LAYOUTS.stock, differing } = {}) {
   const random = seededRandom();
   const popular = (count) => Math.floor(count * random() ** 3);
 
-  function visitor() {
+  const filters = () => FILTERS.filter(() => random() < 0.4).map((name) => `${name}=${popular(40)}`);
+  const search = () => `/shop?${["q=boots", ...filters()].join("&")}`;
+  const product = (page = popular(PATHS)) =>
+    `/products/${page}/details${page % 5 === 0 ? "?colour=blue" : ""}`;
+  const crawl = () => (random() < 0.2 ? search() : product());
+
+  function browse() {
+    const [kind, file] = [random(), popular(PATHS)];
+    if (kind < 0.6)
+      return `/assets/${file}.${ASSETS[file % ASSETS.length]}${file % 3 === 0 ? "?ver=6.8" : ""}`;
+    return kind < 0.65 ? `/?utm_source=mail&click=${popular(1e9)}` : crawl();
+  }
+
+  function visit() {
     const kind = random();
-    if (kind < 0.1) return [`20.171.${popular(4)}.${popular(250)}`, GPTBOT];
-    if (kind < 0.2) return [`66.249.${64 + popular(4)}.${popular(250)}`, GOOGLEBOT];
-    if (kind < 0.21) return [addressOf(popular(300)), GPTBOT];
+    if (kind < 0.1) return [`20.171.${popular(4)}.${popular(250)}`, GPTBOT, crawl()];
+    if (kind < 0.2) return [`66.249.${64 + popular(4)}.${popular(250)}`, GOOGLEBOT, crawl()];
+    if (kind < 0.21) return [addressOf(popular(300)), GPTBOT, crawl()];
     const bot = popular(OTHER_BOTS.length);
-    if (kind < 0.4) return [addressOf(1000 * bot + popular(10)), OTHER_BOTS[bot]];
+    if (kind < 0.4) return [addressOf(1000 * bot + popular(10)), OTHER_BOTS[bot], crawl()];
+    if (kind < 0.52) return [addressOf(Math.floor(random() * FLEET) * 53), BROWSERS[30], search()];
+    if (kind < 0.54) return [addressOf(popular(50)), BROWSERS[70], "/xmlrpc.php"];
     const person = popular(VISITORS);
-    return [addressOf(97 * person), BROWSERS[person % BROWSERS.length]];
+    const address = person % 5 === 4 ? `2a02:8070:${person.toString(16)}:4a0::9c1e` : addressOf(97 * person);
+    return [address, BROWSERS[person % BROWSERS.length], browse(), "https://shop.test/"];
   }
 
   function line(number, time) {
-    let [address, agent] = visitor();
+    let [address, agent, target, referrer] = visit();
     if (differing === "address") address = addressOf(number);
     if (differing === "User-Agent")
       agent = number % 50 === 0 ? `Shop${number}Bot/1.0` : `${agent} b/${number}`;
-    const page = differing === "path" ? number : popular(PATHS);
-    const target = `/products/${page}/details${page % 5 === 0 ? "?colour=blue" : ""}`;
-    const answer = `${STATUSES[page % STATUSES.length]} ${500 + popular(90_000)}`;
-    return `${address} - - [${time} +0000] "GET ${target} HTTP/1.1" ${answer} "https://shop.test/" "${agent}"\n`;
+    if (differing === "path") target = product(number);
+    const method = target === "/xmlrpc.php" ? "POST" : "GET";
+    const [status, bytes] = [STATUSES[Math.floor(random() * STATUSES.length)], 500 + popular(90_000)];
+    return `${layout.line({ address, time, method, target, status, bytes, referrer, agent })}\n`;
   }
 
-  let [second, time] = [0, ""];
+  if (layout.heading) yield `${layout.heading}\n`;
+  let time = {};
   for (let start = 0; start < lines; start += LINES_IN_CHUNK) {
     let chunk = "";
     for (let number = start; number < start + LINES_IN_CHUNK; number++) {
-      const now = Math.floor((WEEK.start + (WEEK.length * number) / lines) / 1000);
-      if (now !== second) {
-        const iso = new Date(1000 * now).toISOString();
-        [second, time] = [now, `${iso.slice(8, 10)}/Jan/2027:${iso.slice(11, 19)}`];
+      const unix = Math.floor((WEEK.start + (WEEK.length * number) / lines) / 1000);
+      if (unix !== time.unix) {
+        const iso = new Date(1000 * unix).toISOString();
+        const [date, clock] = [iso.slice(0, 10), iso.slice(11, 19)];
+        time = { unix, date, clock, local: `${iso.slice(8, 10)}/Jan/2027:${clock} +0000` };
       }
       chunk += line(number, time);
     }

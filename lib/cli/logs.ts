@@ -27,7 +27,7 @@ export function logsCommand(): Command {
     "find out from access logs which bots crawled a site, and what each cost",
     "botseal logs /var/log/nginx/access.log* --robots robots.txt --format html > report.html",
   )
-    .argument("[files...]", "access logs of a web server, a proxy or a CDN, plain or gzipped", ["-"])
+    .argument("[files...]", "access logs of a web server, a proxy or a CDN, plain or compressed", ["-"])
     .addOption(
       new Option("--format <format>", "the form of the report")
         .choices(["table", "json", "csv", "html"])

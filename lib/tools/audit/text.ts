@@ -11,7 +11,7 @@ const CODE_DESCRIPTIONS = new Map<string, string>([
 
 const WARNINGS: Record<AuditWarning["code"], (subject: string) => string> = {
   "log-damaged": (name) =>
-    `${name} is damaged or truncated: its gzip data breaks off. What came before the break is counted.`,
+    `${name} is damaged or truncated: its compressed data breaks off. What came before the break is counted.`,
   "pin-unused": (url) => `Nothing used the pin for ${url}. No known crawler has an address list at that URL.`,
   "pin-not-a-list": (url) => `The pin for ${url} is not an address list, so it proves nothing.`,
 };

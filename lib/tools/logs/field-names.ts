@@ -4,25 +4,27 @@
  */
 const FIELD_NAMES = {
   address: `clientip remoteaddr remoteip clienthost cip clientaddr downstreamremoteaddress clientipaddress
-    clientaddress remoteaddress sourceip ipaddress address ip client remotehost`,
+    clientaddress remoteaddress sourceip calleripaddress requestip requestmetadataip ipaddress address ip client remotehost`,
   time: `starttime startutc timeiso8601 edgestarttimestamp time ts timestamp timelocal msec datetime timeutc
-    timestamputc timegenerated`,
+    timestamputc timegenerated timestampms timemicros metadatatimestamp`,
   date: "date",
   zone: "zone",
   requestLine: "request requestline",
   method: "method requestmethod clientrequestmethod csmethod httpmethod verb",
   scheme: "scheme clientrequestscheme requestscheme csprotocol",
-  host: "httphost clientrequesthost xhostheader authority requesthost host cshost vhost servername domain",
-  target: `target requesturi clientrequesturi requesturl url xenvoyoriginpath xenvoyoriginalpath requestpath uri
+  host: "httphost clientrequesthost xhostheader authority originalhost requesthost host cshost vhost servername domain",
+  target: `target originalrequesturiwithargs requesturi clientrequesturi requesturl url xenvoyoriginpath xenvoyoriginalpath requestpath uri
     path csuristem csuri clientrequestpath`,
   query: "csuriquery querystring args query",
   status: `status edgeresponsestatus downstreamstatus responsestatus responsecode statuscode scstatus httpstatus
     httpstatuscode`,
   bytes: `bodybytessent bytessent edgeresponsebytes downstreamcontentsize responsebodysize responsesize
     responsebytesize responsebytes scbytes sentbytes bytes size`,
-  userAgent: "useragent httpuseragent clientrequestuseragent requestuseragent csuseragent ua",
+  userAgent:
+    "useragent httpuseragent clientrequestuseragent requestuseragent csuseragent useragentheader requestmetadatauseragent ua",
   referrer:
-    "referer httpreferer referrer httpreferrer clientrequestreferer requestreferer csreferer csreferrer",
+    "referer httpreferer referrer httpreferrer clientrequestreferer requestreferer csreferer csreferrer referrerheader",
+  source: "clientrequestsource workersubrequest",
   "x-forwarded-for": "httpxforwardedfor xforwardedfor requestxforwardedfor csxforwardedfor forwardedfor xff",
   "signature-agent": "signatureagent httpsignatureagent requestsignatureagent cssignatureagent",
   "signature-input": "signatureinput httpsignatureinput requestsignatureinput cssignatureinput",
@@ -31,6 +33,7 @@ const FIELD_NAMES = {
 };
 
 export type RequestPart = keyof typeof FIELD_NAMES;
+export const REQUEST_PARTS = Object.keys(FIELD_NAMES) as RequestPart[];
 
 /**
  * What a field holds: a known part of the request, or another request header. For a part, the field with the

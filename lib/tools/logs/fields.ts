@@ -1,11 +1,22 @@
-import { splitUrl } from "../../protocol/http/message.ts";
-import { withoutPort } from "../../protocol/http/received.ts";
-import { fieldRole, type RequestPart } from "./field-names.ts";
+import { fieldRole, REQUEST_PARTS, type RequestPart } from "./field-names.ts";
 import type { LoggedHeader, LineParser, LoggedRequest } from "./request.ts";
+import {
+  addFigures,
+  addHeader,
+  addLoggedHeaders,
+  addRequestLine,
+  emptyRequest,
+  splitHops,
+} from "./request-parts.ts";
 import { unescapeField } from "./text.ts";
-import { lacksZone, parseLoggedTime } from "./time.ts";
+import { TimeReader } from "./time.ts";
+import { cleanValue, decodeUserAgent } from "./values.ts";
 
-export type LogField = readonly [name: string, value: string];
+/** A line's values, in the order of the fields' names. One is undefined if this line has no such field. */
+type FieldValues = readonly (string | undefined)[];
+
+/** `loggedHeaders` is for logs that list the headers separately. */
+export type RequestBuilder = (values: FieldValues, loggedHeaders?: readonly LoggedHeader[]) => LoggedRequest;
 
 const HEADER_PARTS = [
   "x-forwarded-for",
@@ -14,125 +25,117 @@ const HEADER_PARTS = [
   "signature",
   "content-digest",
 ] as const;
-const REQUEST_LINE = /^([a-z-]+) +((?:\/|\*|https?:\/\/)\S*)/i;
+const MAX_HEADER_FIELDS = 200;
 
-/** Builds a request from named fields. `loggedHeaders` is for logs that list the headers separately. */
-export function requestFromFields(
-  fields: Iterable<LogField>,
-  loggedHeaders: readonly LoggedHeader[] = [],
-): LoggedRequest {
-  const { parts, otherHeaders } = classifyFields(fields);
-  const value = (part: RequestPart): string | undefined => parts.get(part)?.value || undefined;
+/** Works out once which of these fields holds each part of a request, so that a line costs only its values. */
+export function createRequestBuilder(names: readonly string[], times = new TimeReader()): RequestBuilder {
+  const at = locateParts(names);
+  const headerFields = locateHeaders(names, at);
+  const { isCloudFront, encodesUserAgent } = detectEncoding(names);
 
-  const headers = new Map<string, LoggedHeader[]>();
-  for (const header of loggedHeaders) {
-    const name = header[0].toLowerCase();
-    if (!headers.has(name)) headers.set(name, []);
-    headers.get(name)!.push(header);
-  }
-  for (const [name, text] of [...HEADER_PARTS.map((part) => [part, value(part)] as const), ...otherHeaders]) {
-    if (text && !headers.has(name)) headers.set(name, [[name, text]]);
-  }
-  const takeHeader = (name: string): string | undefined => {
-    const lines = headers.get(name);
-    headers.delete(name);
-    return lines?.map(([, text]) => text).join(", ");
-  };
+  return (values, loggedHeaders) => {
+    const logged = emptyRequest();
+    logged.address = pick(values, at.address);
+    logged.method = pick(values, at.method);
+    logged.scheme = pick(values, at.scheme) || undefined;
+    logged.host = pick(values, at.host) || undefined;
+    logged.target = withQuery(pick(values, at.target), pick(values, at.query));
+    logged.userAgent = pick(values, at.userAgent);
+    logged.referrer = pick(values, at.referrer);
+    logged.logsSignature = Boolean(loggedHeaders?.length) || pick(values, at.signature) !== undefined;
+    logged.isSubrequest = isSubrequest(pick(values, at.source));
+    if (encodesUserAgent) logged.userAgent &&= decodeUserAgent(logged.userAgent);
+    // CloudFront encodes the percent signs that the client sent.
+    if (isCloudFront && logged.target?.includes("%25")) logged.target = logged.target.replaceAll("%25", "%");
+    if (loggedHeaders?.length) addLoggedHeaders(logged, loggedHeaders);
+    for (const { name, indexes } of headerFields) addHeader(logged, name, pick(values, indexes));
+    addRequestLine(logged, pick(values, at.requestLine));
 
-  const [, method = value("method"), url = withQuery(value("target"), value("query"))] =
-    REQUEST_LINE.exec(value("requestLine") ?? "") ?? [];
-  const absoluteUrl = url === undefined ? undefined : splitUrl(url);
-  const time = joinDateAndTime(value("date"), value("time")) + zoneSuffix(value("zone"));
-  const userAgent = takeHeader("user-agent") ?? parts.get("userAgent")?.value;
-  const referrer = takeHeader("referer") ?? parts.get("referrer")?.value;
-  const host = takeHeader("host") ?? value("host") ?? absoluteUrl?.authority;
-
-  // Some logs have X-Forwarded-For in place of the client's address.
-  const listsHopsOnly = !parts.has("address") && (parts.has("time") || parts.has("status"));
-  const hops = (listsHopsOnly ? takeHeader("x-forwarded-for") : value("address"))?.split(",") ?? [];
-  const address = withoutPort(hops.pop()?.trim() ?? "") || undefined;
-  if (hops.length > 0) headers.set("x-forwarded-for", [["x-forwarded-for", hops.join(",")]]);
-
-  return {
-    address,
-    time: parseLoggedTime(time),
-    timeLacksZone: lacksZone(time),
-    method: method?.toUpperCase(),
-    scheme: absoluteUrl?.scheme ?? value("scheme"),
-    host,
-    target: absoluteUrl?.target ?? url,
-    status: parseStatus(value("status")),
-    bytes: parts.has("bytes") ? parseBytes(value("bytes") ?? "0") : undefined,
-    userAgent: userAgent ?? (loggedHeaders.length > 0 ? "" : undefined),
-    referrer: referrer ?? (loggedHeaders.length > 0 ? "" : undefined),
-    headers: [...headers.values()].flat(),
-    logsSignature: loggedHeaders.length > 0 || parts.has("signature"),
+    const time = joinTime(pick(values, at.date), pick(values, at.time), pick(values, at.zone));
+    const status = pick(values, at.status);
+    addFigures(logged, times, time, status, pick(values, at.bytes));
+    splitHops(logged, time !== undefined || status !== undefined);
+    return logged;
   };
 }
 
-/**
- * Picks the best value for each part of the request, and collects the other headers. A value is empty if the
- * log has the field but left it blank.
- */
-function classifyFields(fields: Iterable<LogField>): {
-  parts: Map<RequestPart, { value: string; rank: number }>;
-  otherHeaders: LoggedHeader[];
-} {
-  const parts = new Map<RequestPart, { value: string; rank: number }>();
-  const otherHeaders: LoggedHeader[] = [];
-  for (const [name, text] of fields) {
+/** The indexes of the fields that may hold each part, the preferred one first. */
+type PartIndexes = Record<RequestPart, number[] | undefined>;
+
+const NO_PARTS = Object.fromEntries(REQUEST_PARTS.map((part) => [part, undefined])) as PartIndexes;
+
+function locateParts(names: readonly string[]): PartIndexes {
+  // Every layout's object gets the same shape, which keeps the reading of a mixed log fast.
+  const at = { ...NO_PARTS };
+  const fields = names.flatMap((name, index) => {
     const role = fieldRole(name);
-    if (!role) continue;
-    const value = text === "-" ? "" : text.trim();
-    if (role.part === "header") {
-      otherHeaders.push([role.name, value]);
-      continue;
-    }
-    const rank = value === "" ? Infinity : role.rank;
-    if (rank > (parts.get(role.part)?.rank ?? Infinity)) continue;
-    parts.set(role.part, { value: name === "cs(User-Agent)" ? decodeW3cUserAgent(value) : value, rank });
-  }
-  return { parts, otherHeaders };
+    return role && role.part !== "header" ? { part: role.part, rank: role.rank, index } : [];
+  });
+  for (const { part, index } of fields.sort((one, other) => one.rank - other.rank || other.index - one.index))
+    (at[part] ??= []).push(index);
+  return at;
 }
 
-/** CloudFront percent-encodes a space, twice in older logs. IIS writes a plus sign. */
-function decodeW3cUserAgent(userAgent: string): string {
-  if (!/%(25)?20/.test(userAgent)) return userAgent.replace(/(?<![( ])\+(\+?)/g, " $1");
-  return userAgent.replace(/%(?:25)?([2-7][\da-f])/gi, (_, hex: string) =>
-    String.fromCharCode(parseInt(hex, 16)),
-  );
+function locateHeaders(names: readonly string[], at: PartIndexes): { name: string; indexes: number[] }[] {
+  const known = HEADER_PARTS.flatMap((name) => (at[name] ? { name, indexes: at[name] } : []));
+  const others = names.flatMap((field, index) => {
+    const role = fieldRole(field);
+    return role?.part === "header" ? { name: role.name, indexes: [index] } : [];
+  });
+  return [...known, ...others.slice(0, MAX_HEADER_FIELDS)];
+}
+
+/** `request_ip` is from the table in which Athena keeps CloudFront's logs. */
+function detectEncoding(names: readonly string[]): { isCloudFront: boolean; encodesUserAgent: boolean } {
+  const isCloudFront = names.some((name) => /^(x.edge.|x.host.header$|request_ip$)/i.test(name));
+  return {
+    isCloudFront,
+    encodesUserAgent: isCloudFront || names.some((name) => /^cs.?user.?agent/i.test(name)),
+  };
+}
+
+/** The first value that is not blank. Empty if the line has the field but left it blank. */
+function pick(values: FieldValues, indexes: number[] | undefined): string | undefined {
+  if (indexes === undefined) return undefined;
+  let picked: string | undefined;
+  for (let index = 0; index < indexes.length && !picked; index++) {
+    const value = values[indexes[index]!];
+    if (value !== undefined) picked = cleanValue(value);
+  }
+  return picked;
+}
+
+/** Cloudflare's ClientRequestSource is `eyeball` for a visitor's request, and its WorkerSubrequest is false. */
+function isSubrequest(source: string | undefined): boolean {
+  return source ? !/^(eyeball|false)$/i.test(source) : false;
 }
 
 function withQuery(target: string | undefined, query: string | undefined): string | undefined {
-  return target && query && !target.includes("?") ? `${target}?${query.replace(/^\?/, "")}` : target;
+  if (!target) return undefined;
+  return query && !target.includes("?") ? target + (query.startsWith("?") ? query : `?${query}`) : target;
 }
 
-function joinDateAndTime(date: string | undefined, time: string | undefined): string {
-  if (date && time && /^\d\d:/.test(time)) return `${date} ${time}`;
-  return time ?? date ?? "";
+function joinTime(
+  date: string | undefined,
+  time: string | undefined,
+  zone: string | undefined,
+): string | undefined {
+  const joined = date && time && /^\d\d?:/.test(time) ? `${date} ${time}` : time || (date ?? time);
+  return joined && zone && /^[+-]\d{4}$/.test(zone) ? `${joined} ${zone}` : joined;
 }
 
-function zoneSuffix(text = ""): string {
-  return /^[+-]\d{4}$/.test(text) ? ` ${text}` : "";
-}
+const NAMED_GROUP = /\(\?<(\w+)>/g;
 
-function parseStatus(text = ""): number | undefined {
-  return /^[1-9]\d\d\b/.test(text) ? parseInt(text) : undefined;
-}
-
-/** A spreadsheet may have grouped the digits, or written a large number with an exponent. */
-function parseBytes(text: string): number | undefined {
-  if (/^\d{1,3}([,.'\s]\d{3}){1,4}$/.test(text)) return Number(text.replace(/\D/g, ""));
-  if (/^\d\.\d+e\+?\d\d?$/i.test(text)) return Math.round(Number(text));
-  return /^\d{1,15}([.,]0+)?$/.test(text) ? parseInt(text) : undefined;
-}
-
-/** Builds a parser from a pattern whose named groups are field names. */
-export function parserFromPattern(pattern: RegExp): LineParser {
+/** Builds a parser from a pattern whose groups are all named after fields. A name may be repeated. */
+export function parserFromPattern(source: string): LineParser {
+  // Numbered groups are much quicker than named ones. The first value is the whole match.
+  const build = createRequestBuilder(["", ...Array.from(source.matchAll(NAMED_GROUP), ([, name]) => name!)]);
+  const pattern = new RegExp(source.replace(NAMED_GROUP, "("));
   return (line) => {
-    const groups = pattern.exec(line)?.groups;
-    if (!groups) return undefined;
-    const found = Object.entries(groups).filter(([, text]) => text !== undefined);
-    return requestFromFields(found.map(([name, text]) => [name, unescapeField(text)]));
+    const values = pattern.exec(line);
+    if (!values) return undefined;
+    if (line.includes("\\"))
+      for (let index = 1; index < values.length; index++) values[index] &&= unescapeField(values[index]!);
+    return build(values);
   };
 }

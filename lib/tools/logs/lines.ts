@@ -22,12 +22,24 @@ export async function* lineBatches(chunks: AsyncIterable<string>): AsyncGenerato
     }
     // A trailing CR may be the first half of a CRLF, so it is held until the next chunk.
     const text = partial.endsWith("\r") ? `\r${toLines(chunk)}` : toLines(chunk);
-    const lines = text.includes("\r") ? text.split(/\r\n|\r(?!$)|\n/) : text.split("\n");
+    const lines = splitLines(text);
     lines[0] = (partial.replace(/\r$/, "") + lines[0]).slice(0, MAX_LOG_LINE_LENGTH + 1);
     partial = lines.pop()!;
     yield lines;
   }
   yield [head ?? partial];
+}
+
+/** A CR at the very end stays in the last line. */
+function splitLines(text: string): string[] {
+  if (!text.includes("\r")) return text.split("\n");
+  // Splitting at a pattern is several times slower, so it is kept for mixed line ends.
+  const lines = text.split("\r\n");
+  return lines.some(hasLineEnd) ? text.split(/\r\n|\r(?!$)|\n/) : lines;
+}
+
+function hasLineEnd(line: string): boolean {
+  return line.includes("\n") || line.includes("\r");
 }
 
 /** Rewrites JSON, chunk by chunk, so that each outermost object is one line. */

@@ -1,25 +1,10 @@
-import { readAwsLoadBalancer } from "./layouts/aws-load-balancer.ts";
-import { csvParser, w3cParser } from "./layouts/columns.ts";
-import { readCombined } from "./layouts/combined.ts";
-import { readEnvoy, readIstio } from "./layouts/envoy.ts";
-import { readHaproxy } from "./layouts/haproxy.ts";
-import { readJson } from "./layouts/json.ts";
-import { readNginxProxyManager } from "./layouts/nginx-proxy-manager.ts";
-import { readStockCombined } from "./layouts/stock-combined.ts";
 import { createDuplicateDetector } from "./duplicates.ts";
+import { csvParser, w3cParser } from "./layouts/columns.ts";
+import { createLearningParser } from "./learning.ts";
 import { type LineParser, type LoggedRequest, MAX_LOG_LINE_LENGTH } from "./request.ts";
 import { unwrapLayers } from "./unwrap.ts";
 
-const TEXT_PARSERS: LineParser[] = [
-  readStockCombined,
-  readAwsLoadBalancer,
-  readNginxProxyManager,
-  readEnvoy,
-  readIstio,
-  readHaproxy,
-  readCombined,
-  readJson,
-];
+const BLANK = /^(?:[\s,;"]*|--|sep=.)$/;
 
 /** Marks a valid line that is not a new request: a blank line, a comment, a heading, or a duplicate. */
 export const NOT_A_REQUEST = "no-request";
@@ -30,33 +15,29 @@ export type LogReader = (line: string) => LoggedRequest | typeof NOT_A_REQUEST |
 /** Reads every known layout, or only that of `customParser`. Lines may be wrapped by grep, a container or syslog. */
 export function createLogReader(customParser?: LineParser): LogReader {
   const isDuplicate = createDuplicateDetector();
+  const readAnyLayout = createLearningParser();
   let readRow: ((layers: string[]) => LoggedRequest | undefined) | undefined;
 
   function detectColumns(layers: string[]): boolean {
     const parser = w3cParser(layers[0]!) ?? csvParser(layers[0]!);
     const depth = layers.length;
     // A row has the same number of wrappers as its heading.
-    if (parser) readRow = (row) => parser(row.at(-depth) ?? "");
+    if (parser) readRow = (row) => parser(row[row.length - depth] ?? "");
     return parser !== undefined;
   }
 
   return (line) => {
     if (line.length > MAX_LOG_LINE_LENGTH) return undefined;
-    const stock = customParser ? undefined : readStockCombined(line);
-    if (stock) return stock;
-
     const layers = unwrapLayers(line);
     const text = layers[0]!;
-    if (/^([\s,;"]*|--|sep=.)$/.test(text)) return NOT_A_REQUEST;
-    if (customParser) return readAnyLayer(customParser, layers);
-    if (text.startsWith("#")) {
+    if (customParser) return BLANK.test(text) ? NOT_A_REQUEST : readAnyLayer(customParser, layers);
+    if (text[0] === "#") {
       detectColumns(layers);
       return NOT_A_REQUEST;
     }
-    const logged =
-      readRow?.(layers) ?? readAnyLayout(text) ?? readAnyLayer(readAwsLoadBalancer, layers.slice(1));
-    if (logged?.record && isDuplicate(logged.record)) return NOT_A_REQUEST;
-    return logged ?? (detectColumns(layers) ? NOT_A_REQUEST : undefined);
+    const logged = readRow?.(layers) ?? readAnyLayout(text);
+    if (logged?.isSubrequest || (logged?.record && isDuplicate(logged.record))) return NOT_A_REQUEST;
+    return logged ?? (BLANK.test(text) || detectColumns(layers) ? NOT_A_REQUEST : undefined);
   };
 }
 
@@ -64,15 +45,6 @@ export function createLogReader(customParser?: LineParser): LogReader {
 function readAnyLayer(parser: LineParser, layers: string[]): LoggedRequest | undefined {
   for (const layer of layers) {
     const logged = parser(layer);
-    if (logged) return logged;
-  }
-  return undefined;
-}
-
-function readAnyLayout(text: string): LoggedRequest | undefined {
-  if (text.startsWith("{")) return readJson(text);
-  for (const parser of TEXT_PARSERS) {
-    const logged = parser(text);
     if (logged) return logged;
   }
   return undefined;

@@ -2,6 +2,8 @@ import type { JsonObject } from "../../base/json.ts";
 
 export type LoggedHeader = [name: string, value: string];
 
+export type UnreadValue = [part: "time" | "status" | "size", text: string];
+
 /** A request as one line of an access log records it. Any part may be missing. */
 export interface LoggedRequest {
   /** The peer of the server that wrote the line. Earlier hops are in the X-Forwarded-For header. */
@@ -28,6 +30,10 @@ export interface LoggedRequest {
   headers: readonly LoggedHeader[];
   /** The log has a field for the signature, so a line without one was not signed. */
   logsSignature?: boolean | undefined;
+  /** A CDN made this request itself, while it answered a visitor's that is logged too. */
+  isSubrequest?: boolean | undefined;
+  /** The values that the line has but that could not be understood. Their parts are undefined. */
+  unread?: readonly UnreadValue[] | undefined;
   /** The whole line, if it is JSON. */
   record?: JsonObject | undefined;
 }

@@ -18,8 +18,8 @@ const PREFIXES = [
     String.raw`^(?:<\d{1,3}>)?(?:${SYSLOG_TIME}|${ISO_TIME}) [^\s<>*]{1,255} [\w./@-]{1,255}(?:\[\w+\])?: `,
   ),
   /^<\d{1,3}>1 (?:\S{1,255} ){5}(?:-|(?:\[[^\]]{1,500}\]){1,9}) /,
-  // docker logs and kubectl logs, with --timestamps.
-  new RegExp(`^${ISO_TIME} `),
+  // docker logs and kubectl logs, with --timestamps. A Classic Load Balancer's own line also begins with a time.
+  new RegExp(String.raw`^${ISO_TIME} (?![\w-]+ [\da-f.:]+:\d+ \S+ -?\d)`),
   // docker compose logs and docker service logs.
   /^[\w.@-]{1,255} +\| /,
   // kubectl logs --prefix.
@@ -35,6 +35,16 @@ const PREFIXES = [
   new RegExp(String.raw`^(?!www\.)${FILE_NAME}[._](?:log|txt|csv)(?:[.-]\d{1,10}|\.gz){0,9}-`, "i"),
   /^\d{1,10}-(?=:?[a-z-]+: |[a-z]+ \S+ HTTP\/|[<>*{}] |$)/i,
 ];
+
+// Most lines begin with an address or a host's name, and need not be compared with each prefix.
+const PLAIN_START = String.raw`(?:\w+\.[\w.]+(?::\d+)?|${IPV6}[\da-f:]*) [^ |]`;
+const ANY_PREFIX = new RegExp(
+  `(?!${PLAIN_START})(?:${PREFIXES.map(({ source }) => source).join("|")})`,
+  "iy",
+);
+
+// LiteSpeed keeps the quotes around its format, and a spreadsheet adds them and doubles those inside.
+const QUOTED_LINE = /^["'][^"[]* \[[^"\]]*\] "("(?=[^ ]))?/;
 
 // eslint-disable-next-line no-control-regex
 const ANSI_COLOUR = /\x1b\[[\d;]*[mK]/g;
@@ -52,23 +62,31 @@ export function unwrap(line: string): string {
  * field can look like a wrapper.
  */
 export function unwrapLayers(line: string): string[] {
-  const layers = [line.replace(ANSI_COLOUR, "").trim()];
+  const layers = [(line.includes("\x1b") ? line.replace(ANSI_COLOUR, "") : line).trim()];
   while (layers.length <= MAX_WRAPPERS) {
-    const text = layers[0]!;
-    const inner = text.startsWith("{") ? unwrapDockerJson(text) : withoutPrefix(text);
+    const inner = unwrapOnce(layers[0]!);
     if (inner === undefined) break;
     layers.unshift(inner.trim());
   }
   return layers;
 }
 
-function withoutPrefix(text: string): string | undefined {
-  const prefix = PREFIXES.find((pattern) => pattern.test(text));
-  return prefix && text.replace(prefix, "");
+function unwrapOnce(text: string): string | undefined {
+  const first = text[0];
+  if (first === "{") return unwrapDockerJson(text);
+  if (first === '"' || first === "'") return text.endsWith(first) ? unquote(text) : undefined;
+  ANY_PREFIX.lastIndex = 0;
+  return ANY_PREFIX.test(text) ? text.slice(ANY_PREFIX.lastIndex) : undefined;
+}
+
+function unquote(text: string): string | undefined {
+  const match = QUOTED_LINE.exec(text);
+  if (!match) return undefined;
+  return match[1] ? text.slice(1, -1).replaceAll('""', '"') : text.slice(1, -1);
 }
 
 /** Docker's json-file driver, and the log shippers that follow it. */
 function unwrapDockerJson(text: string): string | undefined {
-  const record = text.includes('"log"') ? parseJson(text) : undefined;
+  const record = /"log"\s*:/.test(text) ? parseJson(text) : undefined;
   return isJsonObject(record) && typeof record.log === "string" ? record.log : undefined;
 }

@@ -58,7 +58,7 @@ const sourceList = z.array(
 
 /**
  * Finds out from access logs which bots crawled a site and what each cost, as `botseal logs` does. The logs are
- * streamed in order, plain or gzipped, and may be in any layout that docs/auditing.md lists.
+ * streamed in order, plain or compressed, and may be in any layout that docs/log-formats.md lists.
  *
  * @throws {@link BotsealError} `file-missing` or `file-unreadable` when a log cannot be read, or no line is in a known format.
  * @example
@@ -105,9 +105,9 @@ export async function auditLogs(
 
 /** Called when an audit found no requests. Empty logs are not an error. */
 function throwIfUnreadable(audit: Audit, hasOwnFormat: boolean): void {
-  const [damaged] = audit.warnings;
+  const damaged = audit.warnings.find(({ code }) => code === "log-damaged");
   if (damaged) {
-    const message = `The log ${damaged.subject} is damaged: its gzip data has an unexpected end of file, or an error, before the first request.`;
+    const message = `The log ${damaged.subject} is damaged: its compressed data has an unexpected end of file, or an error, before the first request.`;
     throw new BotsealError("file-unreadable", message);
   }
   if (audit.lines === 0) return;
@@ -115,6 +115,6 @@ function throwIfUnreadable(audit: Audit, hasOwnFormat: boolean): void {
     ? "No line is in the format that was given:"
     : "No line is in a format that can be read:";
   throw new BotsealError("file-unreadable", [problem, ...formatSkippedLines(audit)].join("\n"), {
-    hint: "Give access logs in UTF-8. For a layout of your own, give the log_format or LogFormat that wrote them with --log-format.",
+    hint: "For a layout of your own, give the log_format or LogFormat that wrote them with --log-format.",
   });
 }

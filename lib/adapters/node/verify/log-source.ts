@@ -1,12 +1,9 @@
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { StringDecoder } from "node:string_decoder";
-import { createGunzip } from "node:zlib";
-import { hasCode } from "../../../base/errors.ts";
 import { IncompleteLogError, type DecodedLog } from "../../../tools/audit/audit.ts";
 import { fileError, MEBIBYTE } from "../files.ts";
+import { decodeLog } from "./log-decoding.ts";
 
-/** A log's content, plain or gzipped: a Node stream, a web stream, or anything else that yields chunks. */
+/** A log's content, plain or compressed: a Node stream, a web stream, or anything else that yields chunks. */
 export type LogStream = AsyncIterable<Uint8Array | string>;
 
 /** A stream with a name, by which the report and errors refer to it. */
@@ -20,32 +17,18 @@ export interface NamedLog {
 /** An access log: the path of a file, or a stream. */
 export type LogSource = string | LogStream | NamedLog;
 
-// No log line begins with this byte.
-const GZIP_FIRST_BYTE = 0x1f;
-// Reads are large because each goes through the thread pool. They are decoded in smaller chunks, because large strings
-// are slow to allocate and collect.
+// Reads are large because each goes through the thread pool.
 const READ_CHUNK_BYTES = MEBIBYTE;
-const DECODE_CHUNK_BYTES = 100_000;
 
 /** Nothing is opened until the text is first read. An unnamed stream is named by its 1-based `position`. */
 export function logText(source: LogSource, position: number, stop: AbortSignal): DecodedLog {
-  if (typeof source === "string")
-    return {
-      name: source,
-      chunks: untilStopped(
-        decodeLog(() => openLog(source), `The file ${source}`),
-        stop,
-      ),
-    };
+  if (typeof source === "string") return decoded(source, `The file ${source}`, () => openLog(source), stop);
   const { name, stream } = Symbol.asyncIterator in source ? { name: `#${position}`, stream: source } : source;
-  const subject = name === "-" ? "Standard input" : `The log ${name}`;
-  return {
-    name,
-    chunks: untilStopped(
-      decodeLog(() => stream, subject),
-      stop,
-    ),
-  };
+  return decoded(name, name === "-" ? "Standard input" : `The log ${name}`, () => stream, stop);
+}
+
+function decoded(name: string, subject: string, open: () => LogStream, stop: AbortSignal): DecodedLog {
+  return { name, chunks: untilStopped(decodeLog(readBytes(open, subject), subject), stop) };
 }
 
 function openLog(path: string): LogStream {
@@ -79,47 +62,13 @@ export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal |
   });
 }
 
-async function* decodeLog(open: () => LogStream, subject: string): AsyncGenerator<string> {
-  const bytes = toByteChunks(open());
+async function* readBytes(open: () => LogStream, subject: string): AsyncGenerator<Buffer> {
   try {
-    const first = await bytes.next();
-    if (first.done) return;
-    const allBytes = prepend(first.value, bytes);
-    const decoder = new StringDecoder();
-    for await (const chunk of first.value[0] === GZIP_FIRST_BYTE ? gunzip(allBytes) : allBytes) {
-      for (let start = 0; start < chunk.length; start += DECODE_CHUNK_BYTES)
-        yield decoder.write(chunk.subarray(start, start + DECODE_CHUNK_BYTES));
-    }
+    for await (const chunk of open())
+      yield typeof chunk === "string"
+        ? Buffer.from(chunk)
+        : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
   } catch (error) {
-    const isDamaged = hasCode(error, "Z_BUF_ERROR") || hasCode(error, "Z_DATA_ERROR");
-    throw isDamaged ? new IncompleteLogError("damaged") : fileError(error, subject);
-  }
-}
-
-async function* gunzip(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  // Errors are thrown by the iteration below, so the callback ignores them.
-  const decompressed = pipeline(bytes, createGunzip({ chunkSize: 65536 }), () => {});
-  try {
-    yield* decompressed;
-  } catch (error) {
-    // On an error, the stream's iterator drops data that was decompressed but not yet read.
-    const rest: Uint8Array | null = decompressed.read();
-    if (rest) yield rest;
-    throw error;
-  }
-}
-
-async function* toByteChunks(stream: LogStream): AsyncGenerator<Uint8Array> {
-  for await (const chunk of stream) {
-    if (chunk.length > 0) yield typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-  }
-}
-
-async function* prepend(first: Uint8Array, rest: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
-  try {
-    yield first;
-    yield* rest;
-  } finally {
-    await rest.return(undefined);
+    throw fileError(error, subject);
   }
 }

@@ -1,102 +1,95 @@
-import { parseAddress } from "../../../protocol/http/address.ts";
-import { withoutPort } from "../../../protocol/http/received.ts";
-import { requestFromFields } from "../fields.ts";
-import type { LineParser } from "../request.ts";
-import { findForwardedFor, HOST_NAME, looksLikeUserAgent, QUOTED, unescapeField } from "../text.ts";
+// nginx's and Apache's common and combined formats, with fields added or left out.
+import type { LineParser, LoggedRequest } from "../request.ts";
+import { addFigures, addHeader, addRequestLine, emptyRequest, splitHops } from "../request-parts.ts";
+import { findForwardedFor, findHost, QUOTED, unescapeField } from "../text.ts";
+import { TimeReader } from "../time.ts";
+import { type LeadingFields, learnLeadingFields, parseLeadingFields } from "./leading-fields.ts";
+import { parseTrailingFields } from "./trailing-fields.ts";
 
 // The client controls the user name, which may contain spaces and brackets, but never an unescaped quote.
-const TIME_AND_REQUEST = new RegExp(
-  String.raw` \[(\d\d/\w{3}/\d{4}:[\d:.]{8,15}(?: [+-]\d{4})?|\d{4}-[\dT:+.Z -]{15,30})\] ((?:[^\s"[]{1,255} ){0,3}(?:"[\w.:-]{1,255}" )?)"(${QUOTED})" (\d{3}|-)(?: (\d+|-))?(?= |$)`,
-);
-const QUOTED_FIELD = new RegExp(`"(${QUOTED})"`, "g");
-const BALANCED_QUOTES = new RegExp(`^[^"]*(?:"${QUOTED}"[^"]*)*$`);
-const MAX_LEADING_FIELDS = 10;
+// Counted repeats are spelled out, because they are slow.
+const TIME = String.raw` \[(\d\d/\w\w\w/\d\d\d\d:\d\d:\d\d:\d\d(?:\.\d+)?(?: [+-]\d\d\d\d)?|\d{4}-[\dT:+.Z -]{15,30})\] `;
+// HestiaCP and VestaCP put the quotes around the status, and not around the request.
+const BARE_REQUEST = String.raw`([^ "]*(?: [^ "]*){0,2})(?= "\d{3}" \d)`;
+const BEFORE_REQUEST = String.raw`((?:[^\s"[]{1,255} ){0,3}(?:"[\w.:-]{1,255}" )?)`;
+// A well-formed request is split at once.
+const QUOTED_REQUEST = String.raw`"(?:([A-Z]+) (/[^ "\\]*) HTTP/[\d.]+|(${QUOTED}))"`;
+const ANSWER = String.raw` "?(\d{3}|-)"?(?: (\d+|-)| "(\d+)")?(?= |$)`;
+const FROM_TIME = `${TIME}(?:${BARE_REQUEST}|${BEFORE_REQUEST}${QUOTED_REQUEST})${ANSWER}`;
+const GROUP = {
+  time: 1,
+  bareRequest: 2,
+  between: 3,
+  method: 4,
+  target: 5,
+  request: 6,
+  status: 7,
+  bytes: 8,
+  quotedBytes: 9,
+};
+const ANY_LINE = new RegExp(FROM_TIME);
 
-/** nginx's and Apache's common and combined formats, with fields added or left out. */
+const times = new TimeReader();
+
 export const readCombined: LineParser = (line) => {
-  const match = TIME_AND_REQUEST.exec(line);
-  if (!match) return undefined;
-  const [all, time = "", between = "", request = "", status = "", bytes] = match;
-  const leading = parseLeadingFields(line.slice(0, match.index));
-  const trailing = line.slice(match.index + all.length);
-  if (!leading || !BALANCED_QUOTES.test(trailing)) return undefined;
-
-  const { userAgent, referrer, rest } = parseTrailingFields(trailing);
-  const extras = `${between} ${rest}`;
-  const host = leading.host ?? extras.split(/[\s"]+/).find((word) => HOST_NAME.test(word));
-  const fields = Object.entries({
-    address: leading.hops.join(", "),
-    time,
-    request: unescapeField(request),
-    status,
-    bytes,
-    host,
-    userAgent,
-    referrer,
-    xff: findForwardedFor(extras),
-  });
-  const logged = requestFromFields(
-    fields.filter((field): field is [string, string] => field[1] !== undefined),
-  );
-  logged.isAddressAmbiguous = leading.isAmbiguous;
-  return logged;
+  const match = ANY_LINE.exec(line);
+  const leading = match && parseLeadingFields(line.slice(0, match.index));
+  return leading ? toRequest(leading, match, 0) : undefined;
 };
 
-interface LeadingFields {
-  hops: string[];
-  host: string | undefined;
-  isAmbiguous: boolean;
-}
-
 /**
- * Parses the virtual host, the hops and the address. It stops at the identity and user fields, because a user
- * name can look like an address.
+ * Builds a quicker parser for the lines whose leading fields are of the same kinds as this one's. For those it
+ * gives what `readCombined` gives.
  */
-function parseLeadingFields(text: string): LeadingFields | undefined {
-  const fields = text.replaceAll('"', "").replaceAll(", ", ",").split(" ", MAX_LEADING_FIELDS);
-  const identity = fields.indexOf("-", 1);
-  const leading = identity < 0 ? fields : fields.slice(0, identity);
-  // If the first of several fields has a port, it is the server's own name or address.
-  const hasVirtualHost =
-    leading.length > 1 && (HOST_NAME.test(leading[0]!) || withoutPort(leading[0]!) !== leading[0]);
-  const host = hasVirtualHost ? leading.shift() : undefined;
-  const lists = [...new Set(leading)].filter((field) => parseAddress(withoutPort(field.split(",").at(-1)!)));
-  if (lists.length > 0) {
-    const hops = lists.flatMap((list) => list.split(",")).map(withoutPort);
-    return {
-      hops,
-      host: host ?? leading.find((field) => HOST_NAME.test(field)),
-      isAmbiguous: lists.length > 1,
-    };
-  }
-  const isNameOrDash = /^(-|localhost|unix:|[\w-]+\.\S+)$/.test(leading.at(-1)!) && leading.length === 1;
-  return isNameOrDash ? { hops: [], host, isAmbiguous: false } : undefined;
+export function learnCombined(sample: string): LineParser | undefined {
+  const leading = learnLeadingFields(sample.slice(0, ANY_LINE.exec(sample)?.index ?? 0));
+  if (!leading) return undefined;
+  const pattern = new RegExp(`^${leading.source}${FROM_TIME}`);
+  return (line) => {
+    const match = pattern.exec(line);
+    return match ? toRequest(leading.read(match), match, leading.groupCount) : undefined;
+  };
 }
 
-/** The User-Agent follows the referrer, unless the referrer is left out or the two are swapped. */
-function parseTrailingFields(trailing: string): {
-  userAgent: string | undefined;
-  referrer?: string | undefined;
-  rest: string;
-} {
-  const quoted = [...trailing.matchAll(QUOTED_FIELD)];
-  const [first, second] = quoted.map((field) => field[1]!);
-  if (first === undefined) return { userAgent: undefined, rest: trailing };
-  const comesFirst = second === undefined ? !/^https?:/.test(first) : isUserAgentFirst(first, second);
-  const found = comesFirst ? quoted[0] : userAgentAfterReferrer(quoted);
-  if (!found) return { userAgent: undefined, rest: "" };
-  // The client controls the referrer, so it is never searched for an address.
-  const rest = trailing.slice(0, quoted[0]!.index) + trailing.slice(found.index + found[0].length);
-  const referrer = quoted[quoted.indexOf(found) - 1]?.[1];
-  return { userAgent: unescapeField(found[1]!), referrer: referrer && unescapeField(referrer), rest };
+/** The groups of `FROM_TIME` come after `offset` others. */
+function toRequest(
+  leading: LeadingFields,
+  match: RegExpExecArray,
+  offset: number,
+): LoggedRequest | undefined {
+  const between = match[offset + GROUP.between] ?? "";
+  const status = match[offset + GROUP.status]!;
+  // Kinsta's line for a malformed request has a method and a dash in these places.
+  if (between !== "" && status === "-") return undefined;
+  const trailing = parseTrailingFields(match.input, match.index + match[0].length);
+  if (!trailing) return undefined;
+
+  const logged = emptyRequest();
+  logged.userAgent = trailing.userAgent;
+  logged.referrer = trailing.referrer;
+  logged.method = match[offset + GROUP.method];
+  logged.target = match[offset + GROUP.target];
+  const request = match[offset + GROUP.bareRequest] ?? match[offset + GROUP.request];
+  if (request !== undefined) addRequestLine(logged, unescapeField(request));
+  const bytes = match[offset + GROUP.bytes] ?? match[offset + GROUP.quotedBytes];
+  addFigures(
+    logged,
+    times,
+    match[offset + GROUP.time],
+    status === "-" ? "" : status,
+    bytes === "-" ? "" : bytes,
+  );
+
+  const others = between === "" ? trailing.others : between + trailing.others;
+  logged.host = leading.host ?? findHost(others) ?? logged.host;
+  addHeader(logged, "x-forwarded-for", findForwardedFor(others));
+  const addresses = leading.addresses.length > 1 ? withoutRepeats(leading.addresses) : leading.addresses;
+  logged.address = addresses.length === 1 ? addresses[0] : addresses.join(", ");
+  logged.isAddressAmbiguous = addresses.length > 1;
+  splitHops(logged, true);
+  return logged;
 }
 
-function isUserAgentFirst(first: string, second: string): boolean {
-  return looksLikeUserAgent(first) && /[/ ]/.test(first) && !looksLikeUserAgent(second);
-}
-
-/** A host or a timing may come before the referrer, which is then the second quoted field. */
-function userAgentAfterReferrer([first, second, third]: RegExpExecArray[]): RegExpExecArray | undefined {
-  const isShifted = third && !/^(-?$|https?:)/.test(first![1]!) && /^(-?$|https?:)/.test(second![1]!);
-  return isShifted && looksLikeUserAgent(third[1]!) ? third : second;
+function withoutRepeats(addresses: string[]): string[] {
+  return addresses.filter((address, index) => addresses.indexOf(address) === index);
 }

@@ -1,8 +1,8 @@
 import { BotsealError } from "../../../base/errors.ts";
-import { requestFromFields } from "../fields.ts";
+import { parserFromPattern } from "../fields.ts";
 import { fieldRole } from "../field-names.ts";
 import type { LineParser } from "../request.ts";
-import { QUOTED, unescapeField } from "../text.ts";
+import { QUOTED } from "../text.ts";
 
 /** A variable in a log format, under nginx's name for it. */
 interface FormatVariable {
@@ -59,18 +59,12 @@ export function customFormatParser(text: string): LineParser {
   )
     throw badFormat("has neither the client's address nor the User-Agent");
 
-  const source = pieces.map((piece, index) =>
-    typeof piece === "string"
-      ? escapeRegExp(piece)
-      : `(${patternForVariable(piece, pieces[index - 1], pieces[index + 1])})`,
-  );
-  const pattern = new RegExp(`^${source.join("")}$`);
-  return (line) => {
-    const match = pattern.exec(line);
-    return match
-      ? requestFromFields(names.map((name, index) => [name, unescapeField(match[index + 1]!)]))
-      : undefined;
-  };
+  const source = pieces.map((piece, index) => {
+    if (typeof piece === "string") return escapeRegExp(piece);
+    const pattern = patternForVariable(piece, pieces[index - 1], pieces[index + 1]);
+    return fieldRole(piece.name) ? `(?<${piece.name}>${pattern})` : `(?:${pattern})`;
+  });
+  return parserFromPattern(`^${source.join("")}$`);
 }
 
 function badFormat(problem: string): BotsealError {
@@ -106,7 +100,7 @@ function splitFormat(
 
 function apacheVariable(letter: string, argument: string | undefined): FormatVariable {
   if (letter === "%") return { name: "", pattern: "%" };
-  if (letter === "i") return { name: `http_${argument?.toLowerCase().replaceAll("-", "_")}` };
+  if (letter === "i") return { name: `http_${argument?.toLowerCase().replace(/\W/g, "_")}` };
   // With mod_remoteip, %{c}a is the proxy and %a the client.
   if (letter === "a" && argument === "c") return { name: "client" };
   if (letter !== "t") return { name: APACHE_NAMES[letter] ?? "" };

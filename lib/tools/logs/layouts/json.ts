@@ -1,9 +1,22 @@
 import { isJsonObject, type JsonObject, parseJson } from "../../../base/json.ts";
-import { type LogField, requestFromFields } from "../fields.ts";
+import { fieldRole } from "../field-names.ts";
+import { createRequestBuilder } from "../fields.ts";
 import type { LoggedHeader, LineParser, LoggedRequest } from "../request.ts";
+import { TimeReader } from "../time.ts";
 
-// The keys under which Caddy, Google Cloud and Vercel nest the request. Nested fields override top-level ones.
-const NESTED_REQUEST_KEYS = ["request", "httpRequest", "proxy"];
+/**
+ * The keys under which Caddy, Google Cloud, Vercel, Azure and R2 nest fields, and the prefix that their names get.
+ * Nested fields override top-level ones.
+ */
+const NESTED_OBJECTS = Object.entries({
+  request: "",
+  httpRequest: "",
+  proxy: "",
+  properties: "",
+  requestMetadata: "",
+  response: "response.",
+  $metadata: "metadata.",
+});
 const HEADERS_KEY = /^(request_?)?headers$/i;
 
 /** Reads one JSON object, which may follow a prefix, as in Caddy's console format. */
@@ -29,31 +42,65 @@ export function parseLoggedJson(text: string): unknown {
   );
 }
 
+const times = new TimeReader();
+/** The fields of the last record, and their builder. A log's records nearly all have the same ones. */
+let learned = { names: [] as string[], build: createRequestBuilder([]) };
+
 export function requestFromJson(record: JsonObject): LoggedRequest {
-  const fields: LogField[] = [];
-  let headers: LoggedHeader[] = [];
-  for (const source of [record, ...NESTED_REQUEST_KEYS.map((name) => record[name]).filter(isJsonObject)]) {
-    for (const name in source) {
-      const value = source[name];
-      if (typeof value === "string" || typeof value === "number") fields.push([name, String(value)]);
-      else if (value === null) fields.push([name, ""]);
-      else if (HEADERS_KEY.test(name)) headers = headerPairs(value);
-      else if (Array.isArray(value) && typeof value[0] === "string") fields.push([name, value.join(", ")]);
-    }
+  const fields: JsonFields = { names: [], values: [], headers: [] };
+  collectFields(record, "", fields);
+  for (const [key, prefix] of NESTED_OBJECTS) {
+    const nested = record[key];
+    if (isJsonObject(nested)) collectFields(nested, prefix, fields);
   }
-  const logged = requestFromFields(fields, headers);
+  const { names, values, headers } = fields;
+  if (names.length !== learned.names.length || names.some((name, index) => name !== learned.names[index]))
+    learned = { names, build: createRequestBuilder(names, times) };
+  const logged = learned.build(values, headers);
   logged.record = record;
   return logged;
 }
 
+interface JsonFields {
+  names: string[];
+  values: string[];
+  headers: LoggedHeader[];
+}
+
+function collectFields(source: JsonObject, prefix: string, fields: JsonFields): void {
+  for (const key in source) {
+    const value = source[key];
+    if (typeof value === "object" && value !== null && HEADERS_KEY.test(key)) {
+      if (prefix === "") fields.headers = headerPairs(value);
+      continue;
+    }
+    const name = prefix + key;
+    const text = fieldRole(name) ? toText(value) : undefined;
+    if (text === undefined) continue;
+    fields.names.push(name);
+    fields.values.push(text);
+  }
+}
+
+function toText(value: unknown): string | undefined {
+  if (value === null) return "";
+  if (typeof value !== "object") return String(value);
+  return Array.isArray(value) && typeof value[0] === "string" ? value.join(", ") : undefined;
+}
+
 /** Accepts an object, a list of pairs, or a list of `{ name, value }`. */
 export function headerPairs(headers: unknown): LoggedHeader[] {
-  const entries: unknown = isJsonObject(headers) ? Object.entries(headers) : headers;
-  if (!Array.isArray(entries)) return [];
-  return entries.flatMap((entry: unknown) => {
-    const pair = isJsonObject(entry) ? [entry.name, entry.value] : entry;
-    const [name, values]: unknown[] = Array.isArray(pair) ? pair : [];
-    const texts = [values].flat().filter((value) => typeof value === "string" || typeof value === "number");
-    return typeof name === "string" ? texts.map((value): LoggedHeader => [name, String(value)]) : [];
-  });
+  const pairs: LoggedHeader[] = [];
+  function add(name: unknown, values: unknown): void {
+    for (const value of Array.isArray(values) ? values : [values]) {
+      if (typeof name === "string" && (typeof value === "string" || typeof value === "number"))
+        pairs.push([name, String(value)]);
+    }
+  }
+  if (isJsonObject(headers)) for (const name in headers) add(name, headers[name]);
+  for (const entry of Array.isArray(headers) ? headers : []) {
+    if (isJsonObject(entry)) add(entry.name, entry.value);
+    else if (Array.isArray(entry)) add(entry[0], entry[1]);
+  }
+  return pairs;
 }
