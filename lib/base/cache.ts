@@ -55,7 +55,7 @@ export function createCache<Value>({
   const loads = new Map<string, { result: Promise<Value>; startedAt: number }>();
 
   function peek(key: string): CacheEntry<Value> | undefined {
-    if (reserved?.has(key)) return reservedEntries.get(key);
+    if (reservedEntries.has(key)) return reservedEntries.get(key);
     for (const partition of partitions.values()) {
       const entry = partition.get(key);
       if (entry) return entry;

@@ -5,6 +5,9 @@ import { BotsealError, type ErrorCode, messageOf } from "../base/errors.ts";
 import { loadBotsealVariables, loadEnvFiles } from "./environment.ts";
 import { EXIT, exitOnOutputError, printMessage } from "./output.ts";
 
+// The gate takes SIGHUP as an order to reload. One that comes while its code is still loading must not end it.
+if (process.argv[2] === "gate") process.on("SIGHUP", () => {});
+
 const COMMANDS: Record<string, () => Promise<Command>> = {
   init: async () => (await import("./init.ts")).initCommand(),
   site: async () => (await import("./site.ts")).siteCommand(),

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Fields, fieldValue } from "../../protocol/http/message.ts";
 import type { ReceivedRequest } from "../../protocol/http/received.ts";
-import type { Cryptography } from "../../protocol/signature/cryptography.ts";
+import type { VerifierConfig } from "../verifier/context.ts";
 import type { GateDecision } from "./decide.ts";
 
 const DECISION_TTL_MS = 5 * 60 * 1000;
@@ -9,10 +9,15 @@ const DECISION_TTL_MS = 5 * 60 * 1000;
 /** Decides on the request that a trusted proxy is asking about, which it describes in X-Forwarded headers. */
 export function forwardAuth(
   decide: (request: ReceivedRequest) => Promise<GateDecision>,
-  cryptography: Cryptography,
+  { cryptography, clock }: Pick<VerifierConfig, "cryptography" | "clock">,
 ): (authRequest: ReceivedRequest) => Promise<GateDecision> {
   // nginx asks again after an internal redirect (index, try_files, error_page). That is the same request, not a replay.
-  const decisions = new LRUCache<string, Promise<GateDecision>>({ max: 20_000, ttl: DECISION_TTL_MS });
+  const decisions = new LRUCache<string, Promise<GateDecision>>({
+    max: 20_000,
+    ttl: DECISION_TTL_MS,
+    perf: { now: clock },
+    ttlResolution: 0,
+  });
 
   return async (authRequest) => {
     const { fields } = authRequest;
@@ -31,8 +36,9 @@ export function forwardAuth(
       fields.get("signature"),
     ];
     const key = await cryptography.sha256Base64(JSON.stringify(keyParts));
-    if (!decisions.has(key)) decisions.set(key, decide(request));
-    return decisions.get(key)!;
+    let decision = decisions.get(key);
+    if (!decision) decisions.set(key, (decision = decide(request)));
+    return decision;
   };
 }
 

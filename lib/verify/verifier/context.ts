@@ -16,6 +16,8 @@ export interface VerifierConfig {
   agents: ReadonlySet<string> | undefined;
   /** The ids of the agents that are exempt from the quota on each domain's nonces. */
   reservedAgents: ReadonlySet<string>;
+  /** Makes one more agent a known one, whose nonces and cached keys strangers cannot crowd out. */
+  reserveAgent(url: string): void;
   requiredComponents: readonly string[];
   requireNonce: boolean;
   clockSkew: number;

@@ -106,23 +106,25 @@ export function createVerifierConfig(
   const { hosts, pins, clock = systemClock } = settings;
   const listed = settings.agents?.map(requireAgent);
   const reserved = [...(listed ?? []), ...[...knownAgents, ...Object.keys(pins ?? {})].map(requireAgent)];
+  const reservedIds = new Set(reserved.map(({ id }) => id));
+  const reservedUrls = new Set(reserved.map(({ url }) => url));
   return {
     hostsForTrace: hosts === "any" ? undefined : hosts.join(", "),
     isOwnHost,
     agents: listed && new Set(listed.map(agentListKey)),
-    reservedAgents: new Set(reserved.map(({ id }) => id)),
+    reservedAgents: reservedIds,
+    reserveAgent(text) {
+      const { id, url } = requireAgent(text);
+      reservedIds.add(id);
+      reservedUrls.add(url);
+    },
     requiredComponents: settings.requireComponents?.map((name) => name.toLowerCase()) ?? [],
     requireNonce: settings.requireNonce ?? false,
     clockSkew: settings.clockSkewSeconds ?? CLOCK_SKEW_SECONDS,
     maxLifetime: settings.maxLifetimeSeconds ?? MAX_LIFETIME_SECONDS,
     defaultLifetime: settings.defaultLifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
     allowTestKeys: settings.allowTestKeys ?? false,
-    findKey: createKeyFinder({
-      fetchDocument,
-      clock,
-      pins,
-      reserved: new Set(reserved.map(({ url }) => url)),
-    }),
+    findKey: createKeyFinder({ fetchDocument, clock, pins, reserved: reservedUrls }),
     replay: settings.replay ?? memoryReplayStore(),
     cryptography,
     clock,

@@ -69,19 +69,28 @@ const checkGateOptions = createOptionsCheck("createGate", {
 
 const checkArrival = createOptionsCheck("the gate", ARRIVAL_CHECKS);
 
+export interface GateParts extends GateDependencies {
+  /** Replaces the policy, and keeps every count, nonce and cache. It throws, and changes nothing, if a rule can never match. */
+  setPolicy(policy: CompiledPolicy): void;
+}
+
 /** The policy and extra crawlers come in parsed, so that the command can name their files in its errors. */
 export function gateDependencies(
   options: GateOptions,
-  policy: CompiledPolicy,
+  firstPolicy: CompiledPolicy,
   crawlers: readonly Crawler[] = [],
-): GateDependencies {
+): GateParts {
   const settings = withSharedReplay(options);
   const identifierSetup = identifierDependencies(options, crawlers);
-  rejectUnmatchableRules(
-    policy,
-    extendCatalogue(identifierSetup.crawlers),
-    identifierSetup.registries.length > 0,
-  );
+  const checked = (policy: CompiledPolicy): CompiledPolicy => {
+    rejectUnmatchableRules(
+      policy,
+      extendCatalogue(identifierSetup.crawlers),
+      identifierSetup.registries.length > 0,
+    );
+    return policy;
+  };
+  let policy = checked(firstPolicy);
   const configuredAgents = [...identifierSetup.crawlers.flatMap(({ agents }) => agents), ...policy.agents];
   const identifier = buildIdentifier(identifierSetup);
   const verifierConfig = identifier.withKeysFromAgentCards(
@@ -93,7 +102,11 @@ export function gateDependencies(
   return {
     verifierConfig,
     identifier,
-    policy: policy.evaluate,
+    policy: (facts) => policy.evaluate(facts),
+    setPolicy(next) {
+      policy = checked(next);
+      for (const agent of policy.agents) verifierConfig.reserveAgent(agent);
+    },
     limiter: createLimiter({ hosts: options.hosts, clock, cryptography, countShared }),
     proxies: parseProxies(options.trustedProxies),
     proxiesConfigured: options.trustedProxies !== undefined,

@@ -16,7 +16,7 @@ export function createGateHandler(
   parts: GateDependencies,
 ): (authRequest: IncomingMessage, response: ServerResponse) => Promise<unknown> {
   const { proxies, verifierConfig } = parts;
-  const decide = forwardAuth(createDecider(parts), verifierConfig.cryptography);
+  const decide = forwardAuth(createDecider(parts), verifierConfig);
 
   return async (authRequest, response) => {
     const peer = authRequest.socket.remoteAddress;
