@@ -1,7 +1,8 @@
 // @module-tag build
 // @module-tag python
-// The script looks for the files of these two at fixed paths, where nothing can stand in for them.
+// The script looks for the files of these at fixed paths, where nothing can stand in for them.
 // @module-tag nginx
+// @module-tag nginx-lua
 // @module-tag word-list
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,7 +12,7 @@ import { eventually, launch } from "../support/processes.ts";
 import { findProgram, findPython } from "../support/programs.mjs";
 
 const PRESENT =
-  "chromium python3 fc-list nginx apache2 caddy redis-server postgres pgbouncer faketime openssl wget scrapy tinyproxy java go php";
+  "chromium python3 fc-list nginx apache2 caddy redis-server postgres pgbouncer faketime openssl wget scrapy tinyproxy java go php php-fpm logrotate systemd-analyze";
 const IN_TERMINAL = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 const QUESTION = "[y/N]";
 const LEFT_OUT = 'curl: tests tagged "curl"';

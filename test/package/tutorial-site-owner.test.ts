@@ -10,7 +10,11 @@ import { findProgram } from "../support/programs.mjs";
 import { freePort } from "../support/servers.ts";
 import { expectOutput, readTutorial, shellFor } from "../support/tutorial.ts";
 
-const CONFIGURATIONS = ["site-owner/nginx.conf", "site-owner/application.conf", "gate/nginx.conf"];
+const CONFIGURATIONS = [
+  "site-owner/nginx.conf",
+  "site-owner/application.conf",
+  "gate/nginx-without-lua.conf",
+];
 
 /** The part of a clone that the tutorial uses, with other addresses in place of the printed ones. */
 function cloneWith(addresses) {

@@ -1,7 +1,9 @@
 // @module-tag build
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:http2";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../support/cleanup.ts";
 import {
   BCRYPT_OF_PASSWORD,
@@ -12,6 +14,7 @@ import {
   OFFICE_ADDRESS,
   WITH_PASSWORD,
 } from "../support/realistic-servers.ts";
+import { serveDns } from "../support/dns.ts";
 import { CLI, eventually, launchServer, ROOT } from "../support/processes.ts";
 import { publishedBot } from "../support/published-bot.ts";
 import { freePort, rawRequest, serve } from "../support/servers.ts";
@@ -22,7 +25,7 @@ let peer;
 
 beforeAll(async () => {
   const port = await freePort();
-  const words = `gate --host 127.0.0.1 --port ${port} --allow-private --trusted-proxy 127.0.0.1 --policy examples/gate/policy.json`;
+  const words = `gate --host 127.0.0.1 --port ${port} --allow-private --dns ${(await serveDns()).address} --trusted-proxy 127.0.0.1 --policy examples/gate/policy.json`;
   await launchServer(port, process.execPath, [CLI, ...words.split(" ")]);
   gates.running = `127.0.0.1:${port}`;
   gates.hung = (await serve(() => {})).host;
@@ -33,17 +36,26 @@ beforeAll(async () => {
 const example = (file, gate) =>
   readFileSync(join(ROOT, "examples/gate", file), "utf8").replace("127.0.0.1:8421", gate);
 const HEADERS = `include ${join(ROOT, "examples/gate/nginx-headers.conf")};`;
-const nginx = (gate, { http = "", ...more } = {}) =>
-  startRealisticNginx({ application: example("nginx.conf", gate), http: HEADERS + http, ...more });
-const caddy = (gate, more) => startRealisticCaddy({ application: example("Caddyfile", gate), ...more });
+const withoutLua = (gate, { http = "", ...more } = {}) =>
+  startRealisticNginx({
+    application: example("nginx-without-lua.conf", gate),
+    http: HEADERS + http,
+    ...more,
+  });
+const nginx = (gate, { server = "", ...more } = {}, edit = String) =>
+  startRealisticNginx({ server: server + edit(example("nginx.conf", gate)), ...more });
+async function caddy(gate, { site = "", ...more } = {}, edit = String) {
+  const top = edit(example("Caddyfile", gate)).replaceAll("8422", await freePort());
+  return startRealisticCaddy({ top, site: `${site}\nimport botseal`, ...more });
+}
 const status = async (url, options) => (await rawRequest(url, options)).status;
-// While the gate is down, Caddy puts its question to the application too.
-const visits = (app) => app.requests.filter(({ url }) => url !== "/botseal-gate");
+const SERVERS = { tags: ["nginx", "nginx-lua", "caddy"] };
 
 describe.each([
   ["nginx", nginx, { http: "underscores_in_headers on;" }],
+  ["nginx without Lua", withoutLua, { http: "underscores_in_headers on;" }],
   ["Caddy", caddy, {}],
-])("the gate's example, in a realistic %s", { tags: ["nginx", "caddy"] }, (_, start, withUnderscores) => {
+])("the gate's example, in a realistic %s", SERVERS, (_, start, withUnderscores) => {
   describe.each(["running", "down"])("while the gate is %s", (state) => {
     let server;
     beforeAll(async () => {
@@ -79,7 +91,7 @@ describe.each([
       { category: "seo", action: "limit", perMinute: 3 },
     ];
     writeFileSync(policy, JSON.stringify({ rules }));
-    const words = `gate --host 127.0.0.1 --port ${port} --trusted-proxy none --policy ${policy}`;
+    const words = `gate --host 127.0.0.1 --port ${port} --offline --trusted-proxy none --policy ${policy}`;
     const gate = await launchServer(port, process.execPath, [CLI, ...words.split(" ")]);
     const { origin, app } = await start(`127.0.0.1:${port}`);
     const answers = [];
@@ -103,8 +115,8 @@ describe.each([
     const server = await start(gates.hung);
     const options = { method: "POST", body: "order", signal: AbortSignal.timeout(20_000) };
     expect(await status(`${server.origin}/page`, options)).toBe(200);
-    expect(visits(server.app).map(({ body }) => String(body))).toEqual(["order"]);
-    expect(visits(server.app)[0].headers).not.toHaveProperty("botseal-conclusion");
+    expect(server.app.requests.map(({ body }) => String(body))).toEqual(["order"]);
+    expect(server.app.requests[0].headers).not.toHaveProperty("botseal-conclusion");
   });
 
   it.each([401, 403, 421, 429])(
@@ -127,9 +139,12 @@ describe.each([
   );
 });
 
-describe("in nginx, the gate works together with", { tags: ["nginx"] }, () => {
+describe.each([
+  ["with", nginx],
+  ["without", withoutLua],
+])("in nginx %s Lua, the gate works together with", { tags: ["nginx", "nginx-lua"] }, (_, start) => {
   it("a whole server that takes an address or a password", async () => {
-    const { origin } = await nginx(gates.running, {
+    const { origin } = await start(gates.running, {
       server: `satisfy any; allow ${OFFICE_ADDRESS}; deny all; auth_basic Staff; auth_basic_user_file htpasswd;`,
     });
     expect(await status(`${origin}/page`)).toBe(401);
@@ -142,18 +157,46 @@ describe("in nginx, the gate works together with", { tags: ["nginx"] }, () => {
   it.each(["http", "server"])("single sign-on in the %s block", async (level) => {
     const places = { http: "", server: "location = /sso { if ($cookie_user) { return 204; } return 401; }" };
     places[level] += "auth_request /sso;";
-    const { origin } = await nginx(gates.running, places);
+    const { origin } = await start(gates.running, places);
     const signedIn = { headers: { cookie: "user=1" } };
     expect([await status(`${origin}/page`), await status(`${origin}/v2/a`)]).toEqual([401, 401]);
     expect(await status(`${origin}/page`, signedIn)).toBe(200);
     expect(await status(`${origin}/api/a`, signedIn)).toBe(403);
   });
 
+  it("the host that nginx has checked, where the Host header names another", async () => {
+    const gate = await serve();
+    const { origin, host, port } = await start(gate.host);
+    await rawRequest(origin, { path: `${origin}/page`, headers: { host: `other.test:${port}` } });
+    expect(gate.requests[0].headers["x-forwarded-host"]).toBe(host);
+  });
+
+  it("a cache, which never holds its answers", async () => {
+    const { origin } = await start(gates.running, {
+      http: "proxy_cache_path cache keys_zone=all:1m; proxy_cache all; proxy_cache_valid any 1h;",
+    });
+    expect((await peer.send(`${origin}/api/a`)).status).toBe(200);
+    expect(await status(`${origin}/api/a`)).toBe(403);
+  });
+
+  it("a rate limit, which counts each request once", async () => {
+    const { origin } = await start(gates.running, {
+      http: "limit_req_zone $server_port zone=slow:1m rate=1r/m;",
+      server: "limit_req zone=slow burst=1 nodelay; limit_req_status 429;",
+    });
+    expect([await status(origin), await status(origin), await status(origin)]).toEqual([200, 200, 429]);
+  });
+});
+
+describe("in nginx without Lua, the gate works together with", { tags: ["nginx"] }, () => {
   it("a location nested in its own", async () => {
     const nested = `location /staff/ {
       satisfy any; deny all; auth_basic Staff; auth_basic_user_file htpasswd; proxy_pass http://127.0.0.1:8080;
     }`;
-    const application = example("nginx.conf", gates.running).replace("location / {", `$& ${nested}`);
+    const application = example("nginx-without-lua.conf", gates.running).replace(
+      "location / {",
+      `$& ${nested}`,
+    );
     const { origin } = await startRealisticNginx({ application });
     expect(await status(`${origin}/staff/a`)).toBe(401);
     expect(await status(`${origin}/staff/a`, { headers: WITH_PASSWORD })).toBe(200);
@@ -164,49 +207,86 @@ describe("in nginx, the gate works together with", { tags: ["nginx"] }, () => {
     const places = { http: "", server: "", location: "" };
     places[level] = level === "http" ? own : own + HEADERS;
     const { location, ...outer } = places;
-    const application = example("nginx.conf", gates.running).replace("location @app {", `$& ${location}`);
-    const { origin, app } = await nginx(gates.running, { ...outer, application });
+    const application = example("nginx-without-lua.conf", gates.running).replace(
+      "location @app {",
+      `$& ${location}`,
+    );
+    const { origin, app } = await withoutLua(gates.running, { ...outer, application });
     await peer.send(`${origin}/page`, { "x-team": "mine", "x-admin": "yes" });
     expect(app.requests[0].headers).toMatchObject({ "x-team": "staff", "botseal-agent": peer.agent });
     expect(app.requests[0].headers).not.toHaveProperty("x-admin");
   });
 
   it("those headers and the policy, where the result headers are forgotten", async () => {
-    const { origin, app } = await nginx(gates.running, { server: "proxy_set_header X-Team staff;" });
+    const { origin, app } = await withoutLua(gates.running, { server: "proxy_set_header X-Team staff;" });
     expect([await status(`${origin}/page`), await status(`${origin}/api/a`)]).toEqual([200, 403]);
     expect(await status(origin, { headers: { "botseal-conclusion": "genuine" } })).toBe(400);
     expect(app.requests.map(({ headers }) => headers["x-team"])).toEqual(["staff"]);
   });
 
-  it("the host that nginx has checked, where the Host header names another", async () => {
-    const gate = await serve();
-    const { origin, host, port } = await nginx(gate.host);
-    await rawRequest(origin, { path: `${origin}/page`, headers: { host: `other.test:${port}` } });
-    expect(gate.requests[0].headers["x-forwarded-host"]).toBe(host);
-  });
-
-  it("a cache, which never holds its answers", async () => {
-    const { origin } = await nginx(gates.running, {
-      http: "proxy_cache_path cache keys_zone=all:1m; proxy_cache all; proxy_cache_valid any 1h;",
-    });
-    expect((await peer.send(`${origin}/api/a`)).status).toBe(200);
-    expect(await status(`${origin}/api/a`)).toBe(403);
-  });
-
-  it("a rate limit, which counts each request once", async () => {
-    const { origin } = await nginx(gates.running, {
-      http: "limit_req_zone $server_port zone=slow:1m rate=1r/m;",
-      server: "limit_req zone=slow burst=1 nodelay; limit_req_status 429;",
-    });
-    expect([await status(origin), await status(origin), await status(origin)]).toEqual([200, 200, 429]);
-  });
-
   it("a limit on bodies, for a refused request too", async () => {
-    const { origin } = await nginx(gates.running);
+    const { origin } = await withoutLua(gates.running);
     const tooLong = { method: "POST", headers: { "content-length": 60 * 1024 * 1024 } };
     const chunked = { method: "POST", headers: { "transfer-encoding": "chunked" }, body: "order" };
     expect([await status(origin, tooLong), await status(`${origin}/api/a`, tooLong)]).toEqual([413, 413]);
     expect([await status(origin, chunked), await status(`${origin}/api/a`, chunked)]).toEqual([200, 403]);
+  });
+});
+
+describe.each([
+  ["nginx", nginx, { server: "location ~ ^/later { return 200; } rewrite ^/old$ /page last;" }],
+  [
+    "Caddy",
+    caddy,
+    { site: "handle /later* {\nrespond 200\n}\nroute /routed {\nrespond 200\n}\nrewrite /old /page" },
+  ],
+])("in %s", SERVERS, (_, start, laterRoutes) => {
+  const PATHS = "/page /v2/a /static/a.txt /static/missing /health /admin/ /later /routed /old /crash".split(
+    " ",
+  );
+
+  it("the gate is asked once about a request to any route, and can refuse it", async () => {
+    const gate = await serve();
+    const { origin } = await start(gate.host, laterRoutes);
+    const statuses = async () => {
+      const found = [];
+      for (const path of PATHS) found.push(await status(origin + path, { headers: WITH_PASSWORD }));
+      return found;
+    };
+    expect(await statuses()).toEqual([200, 200, 200, 404, 200, 200, 200, 200, 200, 502]);
+    expect(gate.requests.map(({ headers }) => headers["x-forwarded-uri"])).toEqual(PATHS);
+    gate.handle = (_, response) => response.writeHead(429).end();
+    expect(await statuses()).toEqual(PATHS.map(() => 429));
+  });
+});
+
+describe("in nginx, the gate covers", { tags: ["nginx", "nginx-lua"] }, () => {
+  const refusing = () => serve((_, response) => response.writeHead(403).end("Forbidden."));
+
+  it("the error page of a request that nginx could not read", async () => {
+    const { origin, app } = await nginx((await refusing()).host, { server: "error_page 400 /page;" });
+    expect(await status(origin, { headers: { "content-length": "many" } })).toBe(403);
+    expect(app.requests).toEqual([]);
+  });
+
+  it("HTTP/2", async () => {
+    const [gate, port] = [await serve(), await freePort()];
+    const { app } = await nginx(gate.host, { server: `listen 127.0.0.1:${port} http2;` });
+    const session = connect(`http://127.0.0.1:${port}`);
+    onTestFinished(() => session.destroy());
+    const post = async () =>
+      (await once(session.request({ ":method": "POST" }).end("order"), "response"))[0][":status"];
+    expect(await post()).toBe(200);
+    gate.handle = (_, response) => response.writeHead(403).end();
+    expect(await post()).toBe(403);
+    expect(app.requests.map(({ body }) => String(body))).toEqual(["order"]);
+  });
+
+  it("a visitor who sends back the id of an earlier request", async () => {
+    const { origin, app } = await nginx(gates.running);
+    await rawRequest(`${origin}/page`);
+    const { "botseal-request-id": id } = app.requests[0].headers;
+    expect(await status(`${origin}/api/a`, { headers: { "botseal-request-id": id } })).toBe(403);
   });
 });
 
@@ -217,19 +297,19 @@ describe("in Caddy, the gate works together with", { tags: ["caddy"] }, () => {
     });
     expect(await status(`${origin}/shop/a?b`)).toBe(401);
     expect((await peer.send(`${origin}/shop/a?b`, WITH_PASSWORD)).status).toBe(200);
-    expect(visits(app).map(({ url }) => url)).toEqual(["/public/shop/a?b"]);
+    expect(app.requests.map(({ url }) => url)).toEqual(["/public/shop/a?b"]);
   });
 
   it("a handle block that has a backend of its own", async () => {
     const other = await serve();
     const { origin } = await caddy(gates.running, { site: `handle /v3/* {\nreverse_proxy ${other.host}\n}` });
     expect(await status(`${origin}/v3/a`, { headers: { "botseal-conclusion": "genuine" } })).toBe(200);
-    expect(other.requests[0].headers).not.toHaveProperty("botseal-conclusion");
+    expect(other.requests[0].headers["botseal-conclusion"]).toBe("unknown");
   });
 
   it("a file_server beside an application that has a matcher", async () => {
-    const application = example("Caddyfile", gates.running).replaceAll(/^reverse_proxy/gm, "$& @dynamic");
-    const { origin } = await startRealisticCaddy({ application, site: "@dynamic not file\nfile_server" });
+    const application = "reverse_proxy @dynamic 127.0.0.1:8080";
+    const { origin } = await caddy(gates.running, { application, site: "@dynamic not file\nfile_server" });
     expect(String((await rawRequest(`${origin}/errors/down.html`)).body)).toBe("back soon");
     expect([await status(`${origin}/page`), await status(`${origin}/api/a`)]).toEqual([200, 403]);
   });
@@ -241,22 +321,30 @@ describe("in Caddy, the gate works together with", { tags: ["caddy"] }, () => {
     expect(app.requests).toEqual([]);
   });
 
-  it("an application that has no page for the question", async () => {
-    const { origin, app } = await caddy(gates.down);
-    app.handle = ({ url }, response) => response.writeHead(url === "/page" ? 200 : 404).end();
-    expect(await status(`${origin}/page`)).toBe(200);
+  it("single sign-on", async () => {
+    const sso = await serve(({ headers }, response) => response.writeHead(headers.cookie ? 204 : 401).end());
+    const { origin, app } = await caddy(gates.running, { site: `forward_auth ${sso.host} {\nuri /sso\n}` });
+    expect(await status(`${origin}/page`)).toBe(401);
+    expect((await peer.send(`${origin}/api/a`, { cookie: "user=1" })).status).toBe(200);
+    expect(app.requests[0].headers["botseal-agent"]).toBe(peer.agent);
   });
 });
 
 it.each([
-  ["nginx", startRealisticNginx, "nginx.conf", "error_page 502 504 = @botseal_down;"],
-  ["Caddy", startRealisticCaddy, "Caddyfile", / \{vars.botseal_app\}(?= \{)/],
-])(
-  "%s keeps visitors out while the gate is down, once edited as it says",
-  { tags: ["nginx", "caddy"] },
-  async (_, start, file, deleted) => {
-    const { origin, app } = await start({ application: example(file, gates.down).replace(deleted, "") });
-    expect(await status(`${origin}/page`)).toBeGreaterThanOrEqual(500);
-    expect(app.requests).toEqual([]);
-  },
-);
+  [
+    "nginx",
+    (gate) => nginx(gate, {}, (text) => text.replace("PASS_WHILE_DOWN = true", "PASS_WHILE_DOWN = false")),
+  ],
+  [
+    "nginx without Lua",
+    (gate) =>
+      withoutLua(gate, {
+        application: example("nginx-without-lua.conf", gate).replace(/error_page 502.*/, ""),
+      }),
+  ],
+  ["Caddy", (gate) => caddy(gate, {}, (text) => text.replace(" 127.0.0.1:8422", ""))],
+])("%s keeps visitors out while the gate is down, once edited as it says", SERVERS, async (_, start) => {
+  const { origin, app } = await start(gates.down);
+  expect(await status(`${origin}/page`)).toBeGreaterThanOrEqual(500);
+  expect(app.requests).toEqual([]);
+});

@@ -25,6 +25,14 @@ export function findPostgres() {
   return debian.findLast((path) => existsSync(path)) ?? findProgram("postgres");
 }
 
+// Debian puts PHP's version in the name.
+export const findPhpFpm = () =>
+  findProgram("php-fpm", ...["8.5", "8.4", "8.3", "8.2"].map((version) => `php-fpm${version}`));
+
+export const NGINX_LUA_MODULES = ["ndk_http", "ngx_http_lua"].map(
+  (name) => `/usr/lib/nginx/modules/${name}_module.so`,
+);
+
 const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
 const isLinux = process.platform === "linux";
 const hasChineseFont = () =>
@@ -44,6 +52,10 @@ export const PROGRAMS = [
   ["php", "PHP", "php-cli", () => findProgram("php")],
   ["php", "PHP's curl extension", "php-curl", () => succeeds("php", "--ri", "curl")],
   ["nginx", "nginx with Debian's configuration files", "nginx", hasDebianNginx],
+  ["nginx-lua", "nginx's Lua module", "libnginx-mod-http-lua", () => existsSync(NGINX_LUA_MODULES[1])],
+  ["php-fpm", "PHP-FPM", "php-fpm", findPhpFpm],
+  ["logrotate", "logrotate", "logrotate", () => findProgram("logrotate")],
+  ["systemd", "systemd-analyze", "systemd", () => findProgram("systemd-analyze")],
   ["apache", "Apache with Debian's configuration files", "apache2", () => findProgram("apache2")],
   ["caddy", "Caddy", "caddy", () => findProgram("caddy")],
   ["redis", "Redis", "redis-server", () => findProgram("redis-server")],

@@ -146,6 +146,7 @@ export function startRealisticApache({ main = "", virtualHost = "", ownLog = tru
 
 export function startRealisticCaddy({
   globalOptions = "",
+  top = "",
   site = "",
   application = "reverse_proxy 127.0.0.1:8080",
   log = "log {\noutput file /var/log/caddy/access.log\n}",
@@ -156,6 +157,7 @@ export function startRealisticCaddy({
         admin off
         ${globalOptions}
       }
+      ${top}
       http://127.0.0.1:${port} {
         ${application}
         ${site}

@@ -1,8 +1,9 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "./cleanup.ts";
+import { need } from "./needs.ts";
 import { launchServer } from "./processes.ts";
-import { findProgram } from "./programs.mjs";
+import { findProgram, NGINX_LUA_MODULES } from "./programs.mjs";
 import { freePort } from "./servers.ts";
 
 const ARGUMENTS = {
@@ -17,10 +18,17 @@ export async function startWebServer(program, configure) {
   chmodSync(folder, 0o755);
   const port = await freePort();
   const file = join(folder, "server.conf");
-  writeFileSync(file, configure({ folder, port }));
+  const text = configure({ folder, port });
+  writeFileSync(file, text.includes("_by_lua_block") ? loadLua() + text : text);
   const env = { HOME: folder, XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder };
   const running = await launchServer(port, findProgram(program), ARGUMENTS[program](file, folder), { env });
   return { folder, port, host: `127.0.0.1:${port}`, origin: `http://127.0.0.1:${port}`, stop: running.stop };
+}
+
+/** The lines that Debian's package adds to nginx's configuration. */
+export function loadLua() {
+  need("nginx-lua");
+  return NGINX_LUA_MODULES.map((path) => `load_module ${path};\n`).join("");
 }
 
 export const nginxTempPaths = (folder) =>
@@ -40,8 +48,8 @@ export function startNginx(httpBlock) {
   return startWebServer("nginx", configure);
 }
 
-export function startCaddy(siteBlock) {
+export function startCaddy(siteBlock, top = "") {
   const configure = (where) =>
-    `{\nadmin off\n}\nhttp://:${where.port} {\nbind 127.0.0.1\n${siteBlock(where)}\n}\n`;
+    `{\nadmin off\n}\n${top}\nhttp://:${where.port} {\nbind 127.0.0.1\n${siteBlock(where)}\n}\n`;
   return startWebServer("caddy", configure);
 }

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { serveDns } from "../../support/dns.ts";
 import { botseal, CLI, eventually, launchServer, ROOT, run } from "../../support/processes.ts";
 import { publishedBot } from "../../support/published-bot.ts";
 import { freePort, rawRequest, serve } from "../../support/servers.ts";
@@ -12,61 +13,76 @@ const STRANGER = "meta-externalagent/1.1";
 
 async function setUp(file, start) {
   const [port, app, peer] = [await freePort(), await serve(), await publishedBot()];
-  const words = `gate --host 127.0.0.1 --port ${port} --allow-private --trusted-proxy 127.0.0.1 --policy examples/gate/policy.json`;
+  const words = `gate --host 127.0.0.1 --port ${port} --allow-private --dns ${(await serveDns()).address} --trusted-proxy 127.0.0.1 --policy examples/gate/policy.json`;
   const gate = await launchServer(port, process.execPath, [CLI, ...words.split(" ")]);
   const documented = readFileSync(join(ROOT, "examples/gate", file), "utf8");
-  const proxy = await start(
-    documented.replace("127.0.0.1:8421", `127.0.0.1:${port}`).replace("127.0.0.1:8080", app.host),
-  );
+  const proxy = await start(documented.replace("127.0.0.1:8421", `127.0.0.1:${port}`), app);
   return { ...peer, gate, app, proxy };
 }
 
-function inNginx(documented) {
+function inNginx(documented, app) {
   const recommendedLog = readFileSync(join(ROOT, "content/snippets/nginx-log.conf"), "utf8");
   return startNginx(({ folder, port }) => {
     writeFileSync(join(folder, "page.html"), "static");
     return `${recommendedLog.replace("/var/log/nginx", folder)}
-      include ${join(ROOT, "examples/gate/nginx-headers.conf")};
       server {
         listen 127.0.0.1:${port};
         ${documented}
-        location /static/ { set $botseal_next @files; try_files "" @botseal; }
-        location = /page.html { set $botseal_next @files; try_files "" @botseal; }
-        location @files { root ${folder}; try_files $uri /page.html; }
+        root ${folder};
+        location / { proxy_pass ${app.origin}; }
+        location /static/ { try_files $uri /page.html; }
+        location = /page.html {}
       }`;
   });
 }
 
+const withoutLua = (documented, app) =>
+  startNginx(
+    ({ port }) => `include ${join(ROOT, "examples/gate/nginx-headers.conf")};
+      server { listen 127.0.0.1:${port}; ${documented.replace("127.0.0.1:8080", app.host)} }`,
+  );
+
+const inCaddy = async (documented, app) =>
+  startCaddy(
+    () => `import botseal\nreverse_proxy ${app.host}`,
+    documented.replaceAll("8422", await freePort()),
+  );
+
 describe.each([
   ["nginx", "nginx.conf", inNginx],
-  ["caddy", "Caddyfile", (documented) => startCaddy(() => documented)],
-])("a real %s, with the documented configuration", { tags: ["nginx", "caddy"] }, (_, file, start) => {
-  it("lets a signed request through with its identity, and stops a forged or replayed one", async () => {
-    const { proxy, app, bot, send, forge, agent } = await setUp(file, start);
-    const url = `${proxy.origin}/api/a%2Fb?c=d`;
-    const headers = {
-      ...(await bot.sign({ url })),
-      "botseal-request-id": "mine",
-      "x-forwarded-uri": "/elsewhere",
-    };
-    expect((await rawRequest(url, { headers })).status).toBe(200);
-    expect(app.requests[0].headers).toMatchObject({
-      "botseal-agent": agent,
-      "botseal-conclusion": "genuine",
+  ["nginx without Lua", "nginx-without-lua.conf", withoutLua],
+  ["caddy", "Caddyfile", inCaddy],
+])(
+  "a real %s, with the documented configuration",
+  { tags: ["nginx", "nginx-lua", "caddy"] },
+  (_, file, start) => {
+    it("lets a signed request through with its identity, and stops a forged or replayed one", async () => {
+      const { proxy, app, bot, send, forge, agent } = await setUp(file, start);
+      const url = `${proxy.origin}/api/a%2Fb?c=d`;
+      const headers = {
+        ...(await bot.sign({ url })),
+        "botseal-request-id": "mine",
+        "x-forwarded-uri": "/elsewhere",
+      };
+      expect((await rawRequest(url, { headers })).status).toBe(200);
+      expect(app.requests[0].headers).toMatchObject({
+        "botseal-agent": agent,
+        "botseal-conclusion": "genuine",
+      });
+      expect((await rawRequest(url, { headers })).status).toBe(403);
+      expect((await forge(`${proxy.origin}/page`)).status).toBe(403);
+      expect(await rawRequest(url)).toMatchObject({
+        status: 403,
+        headers: { "accept-signature": expect.stringContaining("web-bot-auth") },
+      });
+      expect(app.requests).toHaveLength(1);
+      expect(app.requests[0].url).toBe("/api/a%2Fb?c=d");
+      expect((await send(`${proxy.origin}/page`)).status).toBe(200);
     });
-    expect((await rawRequest(url, { headers })).status).toBe(403);
-    expect((await forge(`${proxy.origin}/page`)).status).toBe(403);
-    expect(await rawRequest(url)).toMatchObject({
-      status: 403,
-      headers: { "accept-signature": expect.stringContaining("web-bot-auth") },
-    });
-    expect(app.requests).toHaveLength(1);
-    expect(app.requests[0].url).toBe("/api/a%2Fb?c=d");
-    expect((await send(`${proxy.origin}/page`)).status).toBe(200);
-  });
-});
+  },
+);
 
-describe("nginx", { tags: ["nginx"] }, () => {
+describe("nginx", { tags: ["nginx", "nginx-lua"] }, () => {
   it("takes an internal redirect for no replay, and its logs and the gate's records can be audited", async () => {
     const { proxy, gate, send, forge, agent } = await setUp("nginx.conf", inNginx);
     expect(String((await send(`${proxy.origin}/static/missing`)).body)).toBe("static");
@@ -97,7 +113,7 @@ describe("nginx", { tags: ["nginx"] }, () => {
   });
 });
 
-describe("through nginx, the gate", { tags: ["nginx"] }, () => {
+describe("through nginx, the gate", { tags: ["nginx", "nginx-lua"] }, () => {
   it("is not made to look down by an overlong agent or a control character", { tags: ["curl"] }, async () => {
     const { proxy, directory } = await setUp("nginx.conf", inNginx);
     const key = await peerKey();
