@@ -36,18 +36,31 @@ export type { NetworkSettings } from "./adapters/node/verify/network-settings.ts
 export { auditLogs, type AuditOptions } from "./adapters/node/verify/audit-logs.ts";
 export type { LogSource, LogStream, NamedLog } from "./adapters/node/verify/log-source.ts";
 export type {
+  Answers,
   Audit,
   AuditWarning,
   BoundedFigure,
   Counts,
+  CrawlerAnswers,
   CrawlerTotals,
+  DisguisedBot,
+  Fleet,
+  FleetSign,
   HeavyHitter,
   Impostor,
+  LatestAnswers,
   ListSizes,
+  OwnSource,
+  OwnTraffic,
   PathCount,
+  PathGroup,
+  ProxyTotals,
   Suspect,
   Totals,
   Traffic,
+  Unnamed,
+  UnnamedGroup,
+  UserAgentGroup,
 } from "./tools/audit/types.ts";
 export { checkDirectory, type DoctorOptions } from "./adapters/node/verify/check-directory.ts";
 export type { Diagnosis } from "./tools/doctor/doctor.ts";

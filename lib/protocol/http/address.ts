@@ -79,6 +79,14 @@ export function isPublicAddress(address: Address): boolean {
 }
 
 /**
+ * Whether it ends in zeros, as an anonymiser leaves it: the last byte of IPv4, or the last half of IPv6. A few real
+ * addresses do too.
+ */
+export function isAnonymised(address: Address): boolean {
+  return "octets" in address ? address.octets[3] === 0 : address.parts.slice(4).every((part) => part === 0);
+}
+
+/**
  * Whether it is on a local network. This is narrower than "not public", which includes reserved and documentation
  * ranges.
  */

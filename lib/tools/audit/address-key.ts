@@ -1,3 +1,6 @@
+import ipaddr from "ipaddr.js";
+import { type Address, parseAddress } from "../../protocol/http/address.ts";
+
 /**
  * An IPv4 address as a 32-bit number, which a Map finds several times faster than a string. Any other address
  * stays a string.
@@ -29,4 +32,19 @@ export function addressKey(text: string): AddressKey {
 
 export function addressText(key: AddressKey): string {
   return typeof key === "string" ? key : [24, 16, 8, 0].map((shift) => (key >> shift) & 255).join(".");
+}
+
+export function addressOf(key: AddressKey): Address | undefined {
+  if (typeof key === "string") return parseAddress(key);
+  return new ipaddr.IPv4([key >>> 24, (key >> 16) & 255, (key >> 8) & 255, key & 255]);
+}
+
+/** The first address of its /24 or /48. */
+export function networkOf(key: AddressKey): AddressKey | undefined {
+  if (typeof key === "number") return key & ~255;
+  const address = parseAddress(key);
+  if (!address) return undefined;
+  if ("octets" in address) return networkOf(addressKey(address.toString()));
+  const prefix = address.parts.slice(0, 3).map((part) => part.toString(16));
+  return `${prefix.join(":")}::`;
 }

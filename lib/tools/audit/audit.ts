@@ -24,6 +24,9 @@ export class IncompleteLogError extends Error {
 export interface TallyLogsOptions extends AuditorOptions {
   /** Parses the owner's custom log format, in place of the known layouts. */
   customParser: LineParser | undefined;
+  /** Only the requests between these Unix times, both included, are counted. */
+  from: number | undefined;
+  to: number | undefined;
   onProgress: ((lines: number) => void) | undefined;
 }
 
@@ -35,16 +38,19 @@ const SAMPLE_LENGTH = 120;
 class LineStats {
   lines = 0;
   skipped = 0;
+  counted = 0;
   withUserAgent = 0;
   hasBytes = false;
   first = Infinity;
   last = -Infinity;
   isInterrupted = false;
+  readonly leftOut: Audit["leftOut"] = { outside: 0, undated: 0 };
   readonly skippedSamples: Audit["skippedSamples"] = [];
   readonly warnings: Audit["warnings"] = [];
 
   count({ time, bytes, userAgent }: LoggedRequest): void {
     this.lines++;
+    this.counted++;
     if (userAgent !== undefined) this.withUserAgent++;
     if (bytes !== undefined) this.hasBytes = true;
     if (time === undefined) return;
@@ -52,12 +58,22 @@ class LineStats {
     if (time > this.last) this.last = time;
   }
 
+  leaveOut({ time }: LoggedRequest): void {
+    this.lines++;
+    this.leftOut[time === undefined ? "undated" : "outside"]++;
+  }
+
   skip(file: string, line: number, text: string): void {
     this.lines++;
     this.skipped++;
     if (this.skipped <= MAX_SAMPLES)
-      this.skippedSamples.push({ file, line, text: copyString(text.trim().slice(0, SAMPLE_LENGTH)) });
+      this.skippedSamples.push({ file, line, text: sampleOf(text) });
   }
+}
+
+/** A query may hold a secret, and a report gets passed on. */
+function sampleOf(line: string): string {
+  return copyString(line.trim().slice(0, SAMPLE_LENGTH).replace(/\?[^\s"]+/g, "?…"));
 }
 
 /** Streams the logs, in bounded memory. */
@@ -74,18 +90,19 @@ export async function tallyLogs(logs: Iterable<DecodedLog>, options: TallyLogsOp
       stats.warnings.push({ code: "log-damaged", subject: log.name });
     }
   }
-  await auditor.waitForChecks();
+  await auditor.finish();
 
   const totals = auditor.tally.finish(options.isDisallowed !== undefined);
-  const { lines, skipped, skippedSamples, first, last, hasBytes, warnings } = stats;
+  const { lines, skipped, skippedSamples, first, last, hasBytes, leftOut, warnings } = stats;
   const period = first <= last ? { from: isoTime(first), to: isoTime(last) } : null;
   return {
     lines,
     skipped,
     skippedSamples,
-    notices: noticesOf(stats, totals),
+    notices: noticesOf(stats, totals, auditor.tally.anonymised),
     warnings,
     period,
+    leftOut,
     hasBytes,
     ...totals,
   };
@@ -108,6 +125,10 @@ async function readLog(
         stats.skip(log.name, lineNumber, line);
         continue;
       }
+      if (!isInPeriod(logged, options)) {
+        stats.leaveOut(logged);
+        continue;
+      }
       stats.count(logged);
       auditor.add(logged);
       if (auditor.isAtCapacity) await auditor.waitForCapacity();
@@ -116,17 +137,25 @@ async function readLog(
   }
 }
 
+function isInPeriod({ time }: LoggedRequest, { from, to }: TallyLogsOptions): boolean {
+  if (from === undefined && to === undefined) return true;
+  return time !== undefined && time >= (from ?? 0) && Math.floor(time) <= (to ?? Infinity);
+}
+
 function noticesOf(
-  { lines, skipped, withUserAgent, isInterrupted }: LineStats,
-  totals: Totals,
+  { lines, skipped, counted, withUserAgent, isInterrupted }: LineStats,
+  { bots, others, unknownCauses, proxies }: Totals,
+  anonymised: number,
 ): Audit["notices"] {
-  const { bots, unknownCauses } = totals;
+  const visits = bots.requests + others.requests;
+  const proxied = proxies.reduce((sum, { requests }) => sum + requests, 0);
   const behindProxy = PROXY_CAUSES.reduce((sum, cause) => sum + (unknownCauses[cause] ?? 0), 0);
   const checkable = bots.requests - (unknownCauses["no-proof-offered"] ?? 0);
   const notices: Audit["notices"] = [];
   if (isInterrupted) notices.push("interrupted");
   if (skipped > lines / 2) notices.push("mostly-unreadable");
-  if (withUserAgent < (lines - skipped) / 2) notices.push("no-user-agent");
-  if (behindProxy > checkable / 2) notices.push("proxy-addresses");
+  if (withUserAgent < counted / 2) notices.push("no-user-agent");
+  if (behindProxy > checkable / 2 || proxied > visits / 2) notices.push("proxy-addresses");
+  if (anonymised > visits / 2) notices.push("anonymised-addresses");
   return notices;
 }

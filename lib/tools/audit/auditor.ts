@@ -12,14 +12,13 @@ import { verifyRequest } from "../../verify/verifier/verify-request.ts";
 import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
-import type { AddressKey } from "./address-key.ts";
-import type { Hit } from "./bot-cost.ts";
-import { copyString, getOrCreate } from "./top-counter.ts";
-import { ClaimCache } from "./claim-cache.ts";
+import { type AddressKey, addressText } from "./address-key.ts";
 import { type LoggedClient, resolveClient } from "./client.ts";
-import { MAX_PATH_LENGTH } from "./path-counts.ts";
+import { type Hit, MAX_PATH_LENGTH, toHit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
+import { copyString, getOrCreate } from "./top-counter.ts";
+import { Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {
   identifier: InternalIdentifier;
@@ -29,13 +28,12 @@ export interface AuditorOptions {
   isDisallowed: IsDisallowed | undefined;
 }
 
-/** A visitor's result, or its pending requests while it is being checked. */
-type VisitorState = VisitorResult | Hit[];
+/** The result of a check, or the requests that wait for it. */
+type CheckState = VisitorResult | Hit[];
 
 const MAX_CHECKS_IN_FLIGHT = 64;
 const MAX_PENDING_HITS = 20_000;
-const MAX_VISITORS = 50_000;
-const MAX_ADDRESS_LENGTH = 47;
+const MAX_RESULTS = 50_000;
 const MAX_NAME_LENGTH = 300;
 
 /** Identifies the sender of each request, and counts the request. Checks run in the background. */
@@ -44,95 +42,114 @@ export class Auditor {
   readonly #checks = new Set<Promise<void>>();
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
-  readonly #claimCache: ClaimCache;
+  readonly #visitors: Visitors;
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
-  /** Keyed by the claimed bot name, then by `#visitorKey`. */
-  readonly #visitors = new Map<string, Map<AddressKey, VisitorState>>();
-  #visitorCount = 0;
+  /** Keyed by the claimed bot name, then by `#checkKey`. */
+  readonly #results = new Map<string, Map<AddressKey, CheckState>>();
+  #checkCount = 0;
   #pendingHits = 0;
+  #failure: { error: unknown } | undefined;
 
   constructor(options: AuditorOptions, botIndex: BotIndex) {
     this.#options = options;
     this.#botIndex = botIndex;
-    this.#claimCache = new ClaimCache(botIndex);
+    this.#visitors = new Visitors(botIndex);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
   }
 
   /** Whether `waitForCapacity` must be awaited before more requests are added. */
   get isAtCapacity(): boolean {
+    if (this.#failure) return true;
     return this.#checks.size >= MAX_CHECKS_IN_FLIGHT || this.#pendingHits >= MAX_PENDING_HITS;
   }
 
+  /** Rejects if a check has failed. */
   async waitForCapacity(): Promise<void> {
-    while (this.isAtCapacity) await Promise.race(this.#checks);
+    while (this.isAtCapacity && !this.#failure) await Promise.race(this.#checks);
+    if (this.#failure) throw this.#failure.error;
   }
 
-  async waitForChecks(): Promise<void> {
+  /** Completes the tally, after the last request. Rejects if a check has failed. */
+  async finish(): Promise<void> {
+    this.#releaseHeld();
     await Promise.all(this.#checks);
+    if (this.#failure) throw this.#failure.error;
+    this.tally.absorb(this.#visitors.drain());
   }
 
   add(logged: LoggedRequest): void {
-    const { record, userAgent } = logged;
-    const isFromGate = record !== undefined && isGateRecord(record);
-    if (isFromGate && record.verdict.reason !== "unsigned") this.tally.addSignature(record.verdict.reason);
-    if (isFromGate && record.claimed !== null) return this.#addGateRecord(logged, record, record.claimed);
+    const { tally } = this;
+    const visitors = this.#visitors;
+    if (visitors.isFull || tally.own.isFull) this.#releaseHeld();
+    if (visitors.isFull) tally.absorb(visitors.drain());
 
+    const record = logged.record !== undefined && isGateRecord(logged.record) ? logged.record : undefined;
     // The address in a gate record is already the client's, not a proxy's.
-    const client = resolveClient(logged, isFromGate ? [] : this.#options.proxies);
-    if (logged.headers.some(isSignatureInput)) return this.#trackCheck(this.#addSigned(logged, client));
-    const claim = userAgent ? this.#claimCache.lookup(userAgent, client.key) : undefined;
-    if (claim) this.#addClaimed(logged, client, claim);
-    else this.tally.others.add(client, logged.bytes ?? 0, userAgent);
+    const client = resolveClient(logged, record ? [] : this.#options.proxies);
+    const hit = this.#toHit(logged, client);
+    if (record && record.verdict.reason !== "unsigned") {
+      tally.addSignature(record.verdict.reason);
+      hit.signed = true;
+    }
+    const hasSignature = logged.headers.length > 0 && logged.headers.some(isSignatureInput);
+    const isUnproved = !hit.signed && !hasSignature && (!record || record.conclusion === "unknown");
+    if (tally.own.mayBeOwn(hit) && isUnproved) return tally.own.hold(hit);
+
+    hit.visitor.requests++;
+    if (record && record.claimed !== null) this.#addGateRecord(hit, record, record.claimed);
+    else if (hasSignature) this.#trackCheck(this.#addSigned(logged, client));
+    else this.#addUnsigned(hit);
   }
 
-  #addClaimed(logged: LoggedRequest, client: LoggedClient, claim: ClaimedBot): void {
-    const hit = this.#toHit(logged, claim.name, false);
-    const address = client.ip?.slice(0, MAX_ADDRESS_LENGTH) ?? "";
-    const key = this.#visitorKey(claim, client, address, hit.time);
-    const visitor = this.#visitors.get(claim.name)?.get(key) ?? this.#startCheck(claim, key, client, hit);
-    if (!Array.isArray(visitor)) return this.tally.add(visitor, address, hit);
-    hit.userAgent = copyString(hit.userAgent);
+  #toHit(logged: LoggedRequest, client: LoggedClient): Hit {
+    return toHit(logged, this.#visitors.get(client, logged.userAgent ?? ""), client.forwarded);
+  }
+
+  #releaseHeld(): void {
+    for (const hit of this.tally.own.release()) {
+      hit.visitor.requests++;
+      this.#addUnsigned(hit);
+    }
+  }
+
+  #addUnsigned(hit: Hit): void {
+    const { claim } = hit.visitor;
+    if (!claim) return this.tally.others.add(hit);
+    this.#applyRobots(hit, claim.name);
+    const key = this.#checkKey(claim, hit);
+    const state = this.#results.get(claim.name)?.get(key) ?? this.#startCheck(claim, key, hit);
+    if (!Array.isArray(state)) return this.tally.add(state, hit);
     hit.target &&= copyString(hit.target.slice(0, MAX_PATH_LENGTH));
-    visitor.push(hit);
+    state.push(hit);
     this.#pendingHits++;
   }
 
   /**
    * Requests with the same key get the same result. A bot with no address list or reverse DNS has one key for
-   * all addresses. Old lines have a separate key, because a failed address check proves less for them.
+   * all addresses. Lines that are old or have no time have other keys, because a failed check proves less for them.
    */
-  #visitorKey(
-    { addressLists, reverseDns }: ClaimedBot,
-    { key, forwarded }: LoggedClient,
-    address: string,
-    time = Infinity,
-  ): AddressKey {
+  #checkKey({ addressLists, reverseDns }: ClaimedBot, { visitor: { key = "" }, forwarded, time }: Hit): AddressKey {
     if (addressLists.length === 0 && reverseDns.length === 0) return 0;
-    const isOld = time < this.#oldLineCutoff;
-    if (forwarded || isOld) return `${address} ${forwarded} ${isOld}`;
-    return typeof key === "number" ? key : address;
+    const age = time === undefined ? "undated" : time < this.#oldLineCutoff ? "old" : "recent";
+    return forwarded || age !== "recent" ? `${key} ${forwarded} ${age}` : key;
   }
 
-  /** Starts checking a new visitor. Returns the list that buffers its requests until the result is known. */
-  #startCheck(
-    claim: ClaimedBot,
-    key: AddressKey,
-    { ip, forwarded }: LoggedClient,
-    { userAgent, time }: Hit,
-  ): Hit[] {
-    this.#visitorCount++;
-    if (this.#visitorCount % MAX_VISITORS === 0) this.#visitors.clear();
-    const visitors = getOrCreate(this.#visitors, claim.name, () => new Map<AddressKey, VisitorState>());
+  /** Returns the list that buffers the visitor's requests until the result is known. */
+  #startCheck(claim: ClaimedBot, key: AddressKey, { visitor, forwarded, time }: Hit): Hit[] {
+    this.#checkCount++;
+    if (this.#checkCount % MAX_RESULTS === 0) this.#results.clear();
+    const results = getOrCreate(this.#results, claim.name, () => new Map<AddressKey, CheckState>());
     const pending: Hit[] = [];
-    visitors.set(typeof key === "string" ? copyString(key) : key, pending);
+    results.set(key, pending);
 
-    const visit = { ip: ip && copyString(ip), forwarded, userAgent, time };
+    const ip = visitor.key === undefined ? undefined : addressText(visitor.key);
+    const visit = { ip, forwarded, userAgent: visitor.userAgent, time: time ?? null };
     const check = this.#options.identifier.identify(visit).then((identification) => {
-      const result = toVisitorResult(identification, claim.name, visit);
-      visitors.set(key, result);
-      for (const hit of pending) this.tally.add(result, visit.ip ?? "", hit);
+      const result = toVisitorResult(identification, claim.name, forwarded);
+      results.set(key, result);
+      for (const hit of pending) this.tally.add(result, hit);
       this.#pendingHits -= pending.length;
     });
     this.#trackCheck(check);
@@ -140,59 +157,48 @@ export class Auditor {
   }
 
   async #addSigned(logged: LoggedRequest, client: LoggedClient): Promise<void> {
-    const { time, userAgent, bytes = 0 } = logged;
+    const { time, userAgent } = logged;
     const { ip, forwarded } = client;
     const verdict = await verifyRequest(this.#verifierConfig, toRequest(fromLoggedRequest(logged)), {
       at: time ?? "created",
     });
-    const identification = await this.#options.identifier.identify({
-      ip,
-      forwarded,
-      userAgent,
-      verdict,
-      time,
-    });
+    const visit = { ip, forwarded, userAgent, verdict, time: time ?? null };
+    const identification = await this.#options.identifier.identify(visit);
     const { claimed } = identification;
-    const isSigned = verdict.reason !== "unsigned";
+    // The visitor is looked up anew, since it may have been drained during the wait.
+    const hit = this.#toHit(logged, client);
+    hit.signed = verdict.reason !== "unsigned";
     if (verdict.reason !== "unsigned") this.tally.addSignature(verdict.reason);
-    if (claimed === null) return this.tally.others.add(client, bytes, userAgent);
-    this.tally.add(
-      toVisitorResult(identification, claimed, client),
-      client.ip ?? "",
-      this.#toHit(logged, claimed, isSigned),
-    );
+    if (claimed === null) return this.tally.others.add(hit);
+    this.#applyRobots(hit, claimed);
+    this.tally.add(toVisitorResult(identification, claimed, forwarded), hit);
   }
 
-  #addGateRecord(logged: LoggedRequest, record: GateRecord, claimed: string): void {
-    const { conclusion, verdict } = record;
+  #addGateRecord(hit: Hit, record: GateRecord, claimed: string): void {
     const category =
       CATEGORIES.find((each) => each === record.category) ??
       this.#botIndex.findByUserAgent(claimed)?.category;
-    const cause = typeof record.cause === "string" ? record.cause : null;
-    this.tally.add(
-      {
-        token: copyString(claimed.slice(0, MAX_NAME_LENGTH)),
-        category: category ?? "other",
-        conclusion,
-        cause,
-        isNotOnList: false,
-      },
-      logged.address ?? "",
-      this.#toHit(logged, claimed, verdict.reason !== "unsigned"),
-    );
+    const result = {
+      token: copyString(claimed.slice(0, MAX_NAME_LENGTH)),
+      category: category ?? "other",
+      conclusion: record.conclusion,
+      cause: typeof record.cause === "string" ? record.cause : null,
+      isNotOnList: false,
+    };
+    this.#applyRobots(hit, claimed);
+    this.tally.add(result, hit);
   }
 
-  #toHit(
-    { time, target, status, bytes = 0, userAgent = "" }: LoggedRequest,
-    name: string,
-    signed: boolean,
-  ): Hit {
-    const disallowed = target !== undefined && this.#options.isDisallowed?.(name, userAgent, target) === true;
-    return { time, target, status, bytes, userAgent, disallowed, signed };
+  #applyRobots(hit: Hit, name: string): void {
+    const { isDisallowed } = this.#options;
+    if (isDisallowed && hit.target !== undefined) hit.disallowed = isDisallowed(name, hit.visitor.userAgent, hit.target);
   }
 
+  /** Nothing awaits a check while the log is being read, so its failure is kept for the next wait. */
   #trackCheck(work: Promise<void>): void {
-    const check: Promise<void> = work.finally(() => this.#checks.delete(check));
+    const check: Promise<void> = work
+      .catch((error: unknown) => void (this.#failure ??= { error }))
+      .finally(() => this.#checks.delete(check));
     this.#checks.add(check);
   }
 }
@@ -204,15 +210,15 @@ function isSignatureInput([name]: readonly [string, string]): boolean {
 function toVisitorResult(
   { category, conclusion, cause, evidence }: Identification,
   token: string,
-  client: Pick<LoggedClient, "forwarded">,
+  forwarded: boolean,
 ): VisitorResult {
   const failedListCheck = evidence.some(({ method, result }) => method === "ip-range" && result === "fail");
   return {
     token,
     category: category ?? "other",
     conclusion,
-    cause: cause === "no-address" && client.forwarded ? "forwarded" : cause,
-    isNotOnList: conclusion === "unknown" && failedListCheck && !client.forwarded,
+    cause: cause === "no-address" && forwarded ? "forwarded" : cause,
+    isNotOnList: conclusion === "unknown" && failedListCheck && !forwarded && cause !== "anonymised-address",
   };
 }
 

@@ -1,23 +1,25 @@
 import type { Category } from "../../verify/crawlers/categories.ts";
-import type { Conclusion } from "../../verify/crawlers/identification.ts";
-import { type CounterEntry, userAgentSample } from "./top-counter.ts";
-import { CountTable } from "./count-table.ts";
-import type { Counts, CrawlerTotals } from "./types.ts";
-import { PathCounts } from "./path-counts.ts";
+import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
+import { AnswerCount, LatestAnswerList, TOP_PATHS } from "./answers.ts";
+import { type Hit, pathOf } from "./hit.ts";
 import { PeakRate } from "./peak-rate.ts";
+import {
+  type CounterEntry,
+  copyString,
+  increment,
+  largest,
+  largestFirst,
+  TopCounter,
+  userAgentSample,
+} from "./top-counter.ts";
+import type { Counts, CrawlerAnswers, CrawlerTotals, PathCount } from "./types.ts";
 
-/** One request of a bot. */
-export interface Hit {
-  time: number | undefined;
-  target: string | undefined;
-  status: number | undefined;
-  bytes: number;
-  userAgent: string;
-  disallowed: boolean;
-  signed: boolean;
+interface PathEntry extends CounterEntry, Counts {
+  path: string;
+  requests: number;
 }
 
-const TOP_PATHS = 10;
+const CONCLUSIONS = ["genuine", "impostor", "unknown"] as const;
 
 export function zeroCounts(): Counts {
   return { genuine: 0, impostor: 0, unknown: 0 };
@@ -30,6 +32,37 @@ export function countConclusion(counts: Counts, conclusion: Conclusion): void {
   else counts.unknown++;
 }
 
+/** The requests that have one name and one conclusion. */
+class ConclusionCost {
+  readonly answers = new AnswerCount();
+  readonly latest = new LatestAnswerList();
+  readonly statuses = new Map<number, number>();
+  robotsRequests = 0;
+  disallowed = 0;
+  disallowedServed = 0;
+
+  add(hit: Hit, path: string | undefined): void {
+    this.answers.add(hit);
+    this.latest.add(hit, path);
+    if (hit.status !== undefined) increment(this.statuses, hit.status);
+    if (hit.isForRobotsTxt) this.robotsRequests++;
+    if (hit.disallowed) this.disallowed++;
+    if (hit.disallowed && hit.isServed) this.disallowedServed++;
+  }
+
+  totals(topPaths: PathCount[], withRobots: boolean): CrawlerAnswers {
+    const { robotsRequests, disallowed, disallowedServed } = this;
+    return {
+      ...this.answers.totals(),
+      latest: this.latest.totals(),
+      statuses: Object.fromEntries(this.statuses),
+      topPaths,
+      robotsRequests,
+      ...(withRobots && { disallowed, disallowedServed }),
+    };
+  }
+}
+
 /**
  * The cost of the requests that claim one bot name. `Tally` limits the memory of `paths` and `rate` across
  * all names.
@@ -37,55 +70,85 @@ export function countConclusion(counts: Counts, conclusion: Conclusion): void {
 export class BotCost implements CounterEntry {
   requests = 0;
   maxUncounted = 0;
-  readonly paths = new PathCounts();
+  readonly paths = new TopCounter<PathEntry>();
   readonly rate = new PeakRate();
   readonly #category: Category;
-  readonly #counts = zeroCounts();
-  readonly #statuses = new CountTable();
+  readonly #parts = new Map<Conclusion, ConclusionCost>();
+  readonly #causes = new Map<Cause, number>();
   #userAgent = "";
-  #bytes = 0;
   #signed = 0;
-  #disallowed = 0;
-  #impostorBytes = 0;
-  #impostorDisallowed = 0;
 
   constructor(category: Category) {
     this.#category = category;
   }
 
-  add(conclusion: Conclusion, hit: Hit): void {
-    const isImpostor = conclusion === "impostor";
-    if (this.requests === 0 || (isImpostor && this.#counts.impostor === 0))
-      this.#userAgent = userAgentSample(hit.userAgent);
+  add(conclusion: Conclusion, cause: Cause | null, hit: Hit): void {
+    const part = this.#parts.get(conclusion) ?? this.#addPart(conclusion, hit);
+    part.add(hit, hit.target === undefined ? undefined : this.#countPath(hit.target, conclusion));
     this.requests++;
-    countConclusion(this.#counts, conclusion);
-    this.#bytes += hit.bytes;
+    if (cause) increment(this.#causes, cause);
     if (hit.signed) this.#signed++;
-    if (hit.disallowed) this.#disallowed++;
-    if (isImpostor) this.#impostorBytes += hit.bytes;
-    if (isImpostor && hit.disallowed) this.#impostorDisallowed++;
-    if (hit.status !== undefined) this.#statuses.add(hit.status, 1, 0);
     if (hit.time !== undefined) this.rate.add(hit.time);
-    if (hit.target !== undefined) this.paths.add(hit.target);
+  }
+
+  #addPart(conclusion: Conclusion, { visitor }: Hit): ConclusionCost {
+    if (this.requests === 0 || conclusion === "impostor") this.#userAgent = userAgentSample(visitor.userAgent);
+    const part = new ConclusionCost();
+    this.#parts.set(conclusion, part);
+    return part;
+  }
+
+  /** Returns a copy of the path that is safe to keep. */
+  #countPath(target: string, conclusion: Conclusion): string {
+    const path = pathOf(target);
+    const entry = this.paths.get(path) ?? this.#addPath(copyString(path));
+    entry.requests++;
+    countConclusion(entry, conclusion);
+    return entry.path;
+  }
+
+  #addPath(path: string): PathEntry {
+    return this.paths.add(path, { path, requests: 0, maxUncounted: 0, genuine: 0, impostor: 0, unknown: 0 });
+  }
+
+  #topPathsOf(conclusion: Conclusion): PathCount[] {
+    const asked = [...this.paths.values()].filter((entry) => entry[conclusion] > 0);
+    return largest(asked, TOP_PATHS, (entry) => entry[conclusion]).map((entry) => ({
+      path: entry.path,
+      requests: entry[conclusion],
+    }));
   }
 
   totals(token: string, withRobots: boolean): CrawlerTotals {
+    const all = new AnswerCount();
+    const counts = zeroCounts();
+    const statuses = new Map<number, number>();
+    const answers: CrawlerTotals["answers"] = {};
+    let disallowed = 0;
+    for (const conclusion of CONCLUSIONS) {
+      const part = this.#parts.get(conclusion);
+      if (!part) continue;
+      all.merge(part.answers);
+      counts[conclusion] = part.answers.requests;
+      for (const [status, requests] of part.statuses) increment(statuses, status, requests);
+      answers[conclusion] = part.totals(this.#topPathsOf(conclusion), withRobots);
+      disallowed += part.disallowed;
+    }
     return {
       token,
       category: this.#category,
-      requests: this.requests,
-      ...this.#counts,
+      ...all.totals(),
+      ...counts,
       signed: this.#signed,
       userAgent: this.#userAgent,
-      bytes: this.#bytes,
-      impostorBytes: this.#impostorBytes,
-      statuses: Object.fromEntries(
-        [...this.#statuses.keys()].map((status) => [status, this.#statuses.requestsOf(status)]),
-      ),
-      topPaths: this.paths.top(TOP_PATHS),
-      pathCount: this.paths.pathCount,
+      impostorBytes: answers.impostor?.bytes ?? 0,
+      statuses: Object.fromEntries(statuses),
+      topPaths: this.paths.ranked(TOP_PATHS).map(([path, { requests }]) => ({ path, requests })),
+      pathCount: this.paths.keyCount,
       peakPerMinute: this.rate.peak,
-      ...(withRobots && { disallowed: this.#disallowed, impostorDisallowed: this.#impostorDisallowed }),
+      ...(withRobots && { disallowed, impostorDisallowed: answers.impostor?.disallowed ?? 0 }),
+      unknownCauses: largestFirst(this.#causes),
+      answers,
     };
   }
 }

@@ -1,141 +1,81 @@
-import { parseAddress } from "../../protocol/http/address.ts";
-import { proxyKind } from "../../verify/proxies/cdns.ts";
-import { type AddressKey, addressKey, addressText } from "./address-key.ts";
-import { TopCounter, type CounterEntry, copyString, nthLargest, userAgentSample } from "./top-counter.ts";
-import type { LoggedClient } from "./client.ts";
-import { CountTable } from "./count-table.ts";
-import type { HeavyHitter, Traffic } from "./types.ts";
+import { limitAddresses } from "./address-set.ts";
+import { FleetDetector } from "./fleet.ts";
+import type { Hit } from "./hit.ts";
+import { PathEntry, pathWithNames } from "./path-groups.ts";
+import { Sources } from "./sources.ts";
+import { TopCounter } from "./top-counter.ts";
+import type { Traffic, Unnamed } from "./types.ts";
+import { Activity, UserAgentEntry } from "./user-agent-groups.ts";
+import type { Visitor } from "./visitors.ts";
 
-interface TrafficSource extends CounterEntry, Traffic {
-  addresses: number;
-  userAgent: string;
-  forwarded: boolean;
-}
+const MAX_USER_AGENTS = 20_000;
+const MAX_PATHS = 50_000;
+/** Summed over all User-Agents, and again over all paths. */
+const MAX_GROUP_ADDRESSES = 500_000;
+const HITS_BETWEEN_TRIMS = 100_000;
+const GROUPS_LISTED = 50;
 
-const MAX_ADDRESSES = 60_000;
-const MAX_NETWORKS = 40_000;
-const MAX_ADDRESS_LENGTH = 47;
-const MAX_HEAVY_HITTERS = 20;
-
-/**
- * Counts the requests that name no bot. An address is added to its network's totals when it is dropped, or
- * else at the end.
- */
+/** Counts the requests that name no bot: by path at once, and by User-Agent and address when their visitors are absorbed. */
 export class OtherTraffic {
   readonly traffic: Traffic = { requests: 0, bytes: 0 };
-  readonly networks = new TopCounter<TrafficSource, AddressKey>(MAX_NETWORKS);
-  readonly addresses = new TopCounter<TrafficSource, AddressKey>(MAX_ADDRESSES, (address, source) =>
-    this.#addToNetwork(address, source),
-  );
-  /** Counts for the IPv4 addresses in `addresses` that have not yet been added to their entries. */
-  #pendingCounts = new CountTable();
+  readonly sources = new Sources();
+  readonly userAgents = new TopCounter<UserAgentEntry>();
+  readonly paths = new TopCounter<PathEntry>(MAX_PATHS);
+  #batches = 0;
 
-  add({ key, forwarded }: LoggedClient, bytes: number, userAgent: string | undefined): void {
+  add(hit: Hit): void {
+    const { visitor, target } = hit;
+    const path = target === undefined ? undefined : this.#pathEntry(target);
+    visitor.activity ??= new Activity(this.#userAgentEntry(visitor.userAgent));
+    visitor.activity.add(hit, path);
+    path?.add(hit);
     this.traffic.requests++;
-    this.traffic.bytes += bytes;
-    if (key === undefined) return;
-    if (typeof key === "number" && !forwarded) {
-      if (this.#pendingCounts.requestsOf(key) === 0) this.#getOrAddSource(key, userAgent);
-      this.#pendingCounts.add(key, 1, bytes);
-      return;
-    }
-    if (typeof key === "string" && key.length > MAX_ADDRESS_LENGTH) return;
-    const source = this.#getOrAddSource(key, userAgent);
-    source.requests++;
-    source.bytes += bytes;
-    source.forwarded ||= forwarded;
+    this.traffic.bytes += hit.bytes;
+    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0) limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
   }
 
-  #getOrAddSource(key: AddressKey, userAgent: string | undefined): TrafficSource {
-    const source = this.addresses.get(key);
-    if (source) return source;
-    if (this.addresses.isFull) this.#flushPendingCounts();
-    return this.addresses.add(
-      typeof key === "string" ? copyString(key) : key,
-      newSource(userAgentSample(userAgent), 1),
+  #pathEntry(target: string): PathEntry {
+    // Most targets have nothing to remove, and so are their own keys.
+    const plain = target.includes("?") ? undefined : this.paths.get(target);
+    if (plain) return plain;
+    const value = pathWithNames(target);
+    const known = this.paths.get(value);
+    if (known) return known;
+    const entry = new PathEntry(value);
+    return this.paths.add(entry.value, entry);
+  }
+
+  #userAgentEntry(userAgent: string): UserAgentEntry {
+    return this.userAgents.get(userAgent) ?? this.userAgents.add(userAgent, new UserAgentEntry());
+  }
+
+  /** Takes all the visitors that have had hits since the last call. */
+  absorb(visitors: readonly Visitor[]): void {
+    this.#batches++;
+    for (const visitor of visitors) {
+      const { activity } = visitor;
+      if (!activity) continue;
+      activity.group.absorb(visitor, activity);
+      this.sources.absorb(visitor, activity);
+    }
+    // Only now does no visitor point to a group.
+    if (this.userAgents.size > MAX_USER_AGENTS) this.userAgents.trimTo(MAX_USER_AGENTS / 4);
+    limitAddresses(this.userAgents.values(), MAX_GROUP_ADDRESSES);
+  }
+
+  groups(): Unnamed {
+    const detector = new FleetDetector([...this.userAgents.values()].map(({ behaviour }) => behaviour));
+    const userAgents = this.userAgents.ranked(GROUPS_LISTED).map(([value, entry]) => {
+      const fleet = detector.judge(value, entry.addresses.count(), entry.behaviour);
+      return entry.totals(value, fleet, this.#batches > 1);
+    });
+    const paths = this.paths.ranked(GROUPS_LISTED).map(([, entry]) =>
+      entry.totals((key) => {
+        const source = this.sources.addresses.get(key);
+        return source !== undefined && source.assets > 0 && !source.isProxy;
+      }),
     );
+    const hasAssets = detector.hasAssets || userAgents.some(({ fleet }) => fleet?.signs.includes("no-assets"));
+    return { userAgents, paths, hasAssets };
   }
-
-  #flushPendingCounts(): void {
-    for (const [key, source] of this.addresses.entries()) {
-      if (typeof key === "string") continue;
-      source.requests += this.#pendingCounts.requestsOf(key);
-      source.bytes += this.#pendingCounts.bytesOf(key);
-    }
-    this.#pendingCounts = new CountTable();
-  }
-
-  #addToNetwork(address: AddressKey, source: TrafficSource): void {
-    const key = networkOf(address);
-    if (key === undefined) return;
-    const network = this.networks.get(key) ?? this.networks.add(key, newSource(source.userAgent, 0));
-    network.requests += source.requests;
-    network.bytes += source.bytes;
-    network.addresses++;
-    network.forwarded ||= source.forwarded;
-  }
-
-  /** To be called once, after the last request. */
-  finish(): HeavyHitter[] {
-    this.#flushPendingCounts();
-    const addresses = [...this.addresses.entries()];
-    for (const [address, source] of addresses) this.#addToNetwork(address, source);
-    const networks = [...this.networks.entries()].filter(([, source]) => source.addresses > 1);
-    return [...findHeavyHitters("address", addresses), ...findHeavyHitters("network", networks)];
-  }
-}
-
-function newSource(userAgent: string, addresses: number): TrafficSource {
-  return { requests: 0, maxUncounted: 0, bytes: 0, addresses, userAgent, forwarded: false };
-}
-
-function findHeavyHitters(kind: HeavyHitter["kind"], sources: [AddressKey, TrafficSource][]): HeavyHitter[] {
-  const valid = sources.filter(([key]) => typeof key === "number" || parseAddress(key));
-  const minRequests = nthLargest(
-    valid.map(([, source]) => source.requests),
-    MAX_HEAVY_HITTERS,
-  );
-  const minBytes = nthLargest(
-    valid.map(([, source]) => source.bytes),
-    MAX_HEAVY_HITTERS,
-  );
-  const candidates = valid.filter(([, { requests, bytes }]) => requests >= minRequests || bytes >= minBytes);
-  return toHeavyHitters(kind, heaviestFirst(candidates));
-}
-
-/**
- * Alternates between the ranking by requests and the ranking by bytes, so that neither many small requests
- * nor a few large ones are missed.
- */
-function heaviestFirst(sources: [AddressKey, TrafficSource][]): Set<[AddressKey, TrafficSource]> {
-  const byRequests = sources.toSorted(([, one], [, other]) => other.requests - one.requests);
-  const byBytes = byRequests.toSorted(([, one], [, other]) => other.bytes - one.bytes);
-  return new Set(byRequests.flatMap((source, index) => [source, byBytes[index]!]));
-}
-
-function toHeavyHitters(
-  kind: HeavyHitter["kind"],
-  ranked: Iterable<[AddressKey, TrafficSource]>,
-): HeavyHitter[] {
-  const hitters: HeavyHitter[] = [];
-  for (const [key, { requests, bytes, addresses, userAgent, forwarded }] of ranked) {
-    const parsed = parseAddress(addressText(key));
-    if (!parsed) continue;
-    const prefixLength = parsed.kind() === "ipv4" ? "/24" : "/48";
-    const address = addressText(key) + (kind === "network" ? prefixLength : "");
-    const proxy = forwarded || proxyKind(parsed) !== undefined;
-    hitters.push({ kind, address, addresses, requests, bytes, userAgent, proxy });
-    if (hitters.length === MAX_HEAVY_HITTERS) break;
-  }
-  return hitters;
-}
-
-/** The first address of its /24 or /48. */
-function networkOf(key: AddressKey): AddressKey | undefined {
-  if (typeof key === "number") return key & ~255;
-  const address = parseAddress(key);
-  if (!address) return undefined;
-  if ("octets" in address) return networkOf(addressKey(address.toString()));
-  const prefix = address.parts.slice(0, 3).map((part) => part.toString(16));
-  return `${prefix.join(":")}::`;
 }

@@ -43,3 +43,27 @@ export class PeakRate {
     }
   }
 }
+
+/**
+ * The most requests in one minute of one log. It keeps two minutes' counts, for a server that logs a slow request
+ * late, so there is room for one in each group of requests.
+ */
+export class RunningPeak {
+  peak = 0;
+  #minute = 0;
+  #count = 0;
+  #previousCount = 0;
+
+  add(time: number | undefined, requests = 1): void {
+    if (time === undefined) return;
+    const minute = Math.floor(time / MINUTE);
+    if (minute === this.#minute - 1) this.#previousCount += requests;
+    else if (minute === this.#minute) this.#count += requests;
+    else {
+      this.#previousCount = minute === this.#minute + 1 ? this.#count : 0;
+      this.#minute = minute;
+      this.#count = requests;
+    }
+    this.peak = Math.max(this.peak, this.#count, this.#previousCount);
+  }
+}

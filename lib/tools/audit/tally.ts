@@ -2,17 +2,14 @@ import { HOUR, isoTime } from "../../base/time.ts";
 import type { Category } from "../../verify/crawlers/categories.ts";
 import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
 import type { Reason } from "../../verify/verifier/verdict.ts";
-import { countConclusion, BotCost, type Hit, zeroCounts } from "./bot-cost.ts";
-import {
-  TopCounter,
-  type CounterEntry,
-  copyString,
-  increment,
-  userAgentSample,
-  getOrCreate,
-} from "./top-counter.ts";
-import type { BoundedFigure, Counts, Impostor, Totals, Traffic } from "./types.ts";
+import { BotAddresses } from "./bot-addresses.ts";
+import { BotCost, countConclusion, zeroCounts } from "./bot-cost.ts";
+import type { Hit } from "./hit.ts";
 import { OtherTraffic } from "./other-traffic.ts";
+import { OwnTrafficFilter } from "./own-traffic.ts";
+import { getOrCreate, increment, largestFirst, TopCounter } from "./top-counter.ts";
+import type { BoundedFigure, Counts, Totals, Traffic } from "./types.ts";
+import type { Visitor } from "./visitors.ts";
 
 /** The result of checking a visitor that claims to be a bot. */
 export interface VisitorResult {
@@ -24,42 +21,42 @@ export interface VisitorResult {
   isNotOnList: boolean;
 }
 
-interface AddressEntry extends Impostor, CounterEntry {
-  cause: Cause | null;
-}
-
 const MAX_NAMES = 4000;
-const MAX_ADDRESS_ENTRIES = 20_000;
 // These two limits apply to all bot names together.
 const MAX_PATHS = 100_000;
 const MAX_HOURS = 50_000;
 const MIN_PATHS_KEPT = 10;
 const HITS_BETWEEN_TRIMS = 10_000;
 
+/** With these, there was nothing to check: the operator offers no proof, or only a signature that was not sent. */
+const NOTHING_TO_CHECK: readonly Cause[] = ["no-proof-offered", "unsigned"];
+
 /** Accumulates an audit's totals. Its memory grows only with the number of hours that the logs span. */
 export class Tally {
   readonly others = new OtherTraffic();
+  readonly own = new OwnTrafficFilter();
+  /** The requests from addresses that look anonymised. */
+  anonymised = 0;
   readonly #bots: Traffic = { requests: 0, bytes: 0 };
   readonly #costs = new TopCounter<BotCost>(MAX_NAMES);
-  readonly #impostors = new TopCounter<AddressEntry>(MAX_ADDRESS_ENTRIES);
-  readonly #notOnList = new TopCounter<AddressEntry>(MAX_ADDRESS_ENTRIES);
+  readonly #addresses = new BotAddresses();
   readonly #hours = new Map<number, Counts>();
   readonly #causes = new Map<Cause, number>();
   readonly #failures = new Map<Reason, number>();
+  readonly #proxies = new Map<string, number>();
   #currentHour = { hour: NaN, counts: zeroCounts() };
   #signed = 0;
   #verified = 0;
 
-  add(result: VisitorResult, address: string, hit: Hit): void {
+  add(result: VisitorResult, hit: Hit): void {
     const { token, conclusion, cause } = result;
     const cost = this.#costs.get(token) ?? this.#costs.add(token, new BotCost(result.category));
-    cost.add(conclusion, hit);
+    cost.add(conclusion, cause, hit);
+    this.#addresses.add(result, hit);
     this.#bots.requests++;
     this.#bots.bytes += hit.bytes;
     if (cause) increment(this.#causes, cause);
     if (hit.time !== undefined) countConclusion(this.#countsAt(hit.time), conclusion);
-    if (conclusion === "impostor") countAddress(this.#impostors, result, address, hit);
-    else if (result.isNotOnList) countAddress(this.#notOnList, result, address, hit);
     if (this.#bots.requests % HITS_BETWEEN_TRIMS === 0) this.#trimToLimits();
   }
 
@@ -67,6 +64,15 @@ export class Tally {
     this.#signed++;
     if (reason) increment(this.#failures, reason);
     else this.#verified++;
+  }
+
+  /** Takes what was counted for each visitor. */
+  absorb(visitors: readonly Visitor[]): void {
+    this.others.absorb(visitors);
+    for (const { requests, proxy, isAnonymised } of visitors) {
+      if (proxy && requests > 0) increment(this.#proxies, proxy, requests);
+      if (isAnonymised) this.anonymised += requests;
+    }
   }
 
   #countsAt(time: number): Counts {
@@ -86,18 +92,30 @@ export class Tally {
       for (const { rate } of costs) rate.dropDistantHours();
   }
 
-  /** To be called once, after the last request. */
+  #identities(): Totals["identities"] {
+    const count = (causes: Iterable<Cause>): number =>
+      [...causes].reduce((sum, cause) => sum + (this.#causes.get(cause) ?? 0), 0);
+    const { requests } = this.#bots;
+    return { checkable: requests - count(NOTHING_TO_CHECK), checked: requests - count(this.#causes.keys()) };
+  }
+
+  /** To be called once, after the last visitors have been absorbed. */
   finish(withRobots: boolean): Totals {
-    const heavyHitters = this.others.finish();
-    const { traffic, addresses, networks } = this.others;
+    const { traffic, sources, userAgents, paths } = this.others;
+    const { impostors, notOnList, refused, searchEngines } = this.#addresses;
+    const heavyHitters = sources.finish({ own: this.own.addresses, searchEngines });
+    const unnamed = this.others.groups();
     const costs = this.#costs.ranked();
     const isExact: Record<BoundedFigure, boolean> = {
       crawlers: this.#costs.isExact,
       topPaths: costs.every(([, cost]) => cost.paths.isExact),
       peakPerMinute: costs.every(([, cost]) => cost.rate.isExact),
-      impostors: this.#impostors.isExact,
-      notOnList: this.#notOnList.isExact,
-      heavyHitters: addresses.isExact && networks.isExact,
+      impostors: impostors.isExact,
+      notOnList: notOnList.isExact,
+      heavyHitters: sources.addresses.isExact && sources.networks.isExact,
+      userAgents: userAgents.isExact && !unnamed.userAgents.some(({ approximate }) => approximate),
+      paths: paths.isExact && !unnamed.paths.some(({ approximate }) => approximate),
+      disguised: refused.isExact && (refused.size === 0 || sources.addresses.isExact),
     };
     return {
       crawlers: costs
@@ -105,6 +123,8 @@ export class Tally {
         .sort((one, other) => other.requests - one.requests || one.token.localeCompare(other.token, "en")),
       bots: { ...this.#bots },
       others: { ...traffic },
+      own: this.own.totals(),
+      unnamed,
       heavyHitters,
       timeline: [...this.#hours]
         .sort(([one], [other]) => one - other)
@@ -114,49 +134,20 @@ export class Tally {
         verified: this.#verified,
         failures: largestFirst(this.#failures),
       },
+      identities: this.#identities(),
       unknownCauses: largestFirst(this.#causes),
-      impostors: this.#impostors.ranked().map(([, entry]) => toImpostor(entry)),
-      notOnList: this.#notOnList.ranked().map(([, entry]) => ({ ...toImpostor(entry), cause: entry.cause! })),
+      proxies: Object.entries(largestFirst(this.#proxies)).map(([name, requests]) => ({ name, requests })),
+      ...this.#addresses.totals(sources),
       listSizes: {
         crawlers: this.#costs.keyCount,
-        impostors: this.#impostors.keyCount,
-        notOnList: this.#notOnList.keyCount,
-        addresses: addresses.keyCount,
-        networks: networks.keyCount,
+        impostors: impostors.keyCount,
+        notOnList: notOnList.keyCount,
+        addresses: sources.addresses.keyCount,
+        networks: sources.networks.keyCount,
+        userAgents: userAgents.keyCount,
+        paths: paths.keyCount,
       },
       approximate: (Object.keys(isExact) as BoundedFigure[]).filter((figure) => !isExact[figure]),
     };
   }
-}
-
-function countAddress(
-  entries: TopCounter<AddressEntry>,
-  { token, cause }: VisitorResult,
-  address: string,
-  hit: Hit,
-): void {
-  const key = `${address} ${token}`;
-  const entry =
-    entries.get(key) ??
-    entries.add(copyString(key), {
-      address: copyString(address),
-      token,
-      requests: 0,
-      bytes: 0,
-      userAgent: userAgentSample(hit.userAgent),
-      cause,
-      maxUncounted: 0,
-    });
-  entry.requests++;
-  entry.bytes += hit.bytes;
-}
-
-function toImpostor({ address, token, requests, bytes, userAgent }: AddressEntry): Impostor {
-  return { address, token, requests, bytes, userAgent };
-}
-
-function largestFirst<Key extends string>(counts: Map<Key, number>): Partial<Record<Key, number>> {
-  return Object.fromEntries([...counts].sort((one, other) => other[1] - one[1])) as Partial<
-    Record<Key, number>
-  >;
 }

@@ -23,6 +23,9 @@ const BOUNDED_FIGURE_NAMES: Record<BoundedFigure, string> = {
   impostors: "impostors",
   notOnList: "addresses that are not on a list",
   heavyHitters: "addresses that name no bot",
+  userAgents: "visitors that name no bot",
+  paths: "paths and addresses of such visitors",
+  disguised: "addresses that were refused",
 };
 
 /** Describes a verdict's reason, or the cause of an `unknown`. */
@@ -58,6 +61,8 @@ export function auditCaveats({ notices, warnings, skipped, lines }: Audit): stri
     "mostly-unreadable": `${formatCount(skipped)} of ${formatCount(lines)} lines could not be read, so this report leaves out most of the log. Give your server's log_format or LogFormat with --log-format.`,
     "no-user-agent":
       'Most lines have no User-Agent, so they name no crawler. Log in the "combined" format, not "common".',
+    "anonymised-addresses":
+      "Most addresses end in zeros, so the log has been anonymised. No impostor can be found in it, and no single address can be blocked.",
     "proxy-addresses":
       "The addresses are mostly a proxy's or a CDN's, not the clients'. If X-Forwarded-For is logged, name the proxy with --trusted-proxy. Otherwise have the server log the real address (nginx: real_ip; Apache: mod_remoteip).",
   };

@@ -5,13 +5,13 @@ export function copyString(text: string): string {
 }
 
 export interface CounterEntry {
-  requests: number;
+  readonly requests: number;
   /** An upper bound on the requests that this key had before it was last dropped. */
   maxUncounted: number;
 }
 
 /**
- * Counts requests by key. It is exact until it fills up, and then keeps only the busiest keys. As in the
+ * A Map with a limit on its size. It is exact until it fills up, and then keeps only the busiest keys. As in the
  * Space-Saving algorithm, a new key starts with the rank of the busiest dropped key, so a busy key that
  * appears late is not lost.
  */
@@ -22,18 +22,14 @@ export class TopCounter<Entry extends CounterEntry, Key extends string | number 
   readonly #capacity: number;
   readonly #onDrop: ((key: Key, entry: Entry) => void) | undefined;
 
-  constructor(capacity: number, onDrop?: (key: Key, entry: Entry) => void) {
+  /** Without a capacity, it is its owner who calls `trimTo`. */
+  constructor(capacity = Infinity, onDrop?: (key: Key, entry: Entry) => void) {
     this.#capacity = capacity;
     this.#onDrop = onDrop;
   }
 
   get size(): number {
     return this.#entries.size;
-  }
-
-  /** Whether adding another key will drop the least busy ones. */
-  get isFull(): boolean {
-    return this.size >= this.#capacity;
   }
 
   get isExact(): boolean {
@@ -51,62 +47,57 @@ export class TopCounter<Entry extends CounterEntry, Key extends string | number 
 
   /** A key that was sliced from a log must be copied with `copyString` first. */
   add(key: Key, entry: Entry): Entry {
-    if (this.isFull) this.#trimTo(this.#capacity / 4);
+    if (this.size >= this.#capacity) this.trimTo(this.#capacity / 4);
     entry.maxUncounted = this.#maxDroppedRank;
     this.#entries.set(key, entry);
     return entry;
   }
 
-  #trimTo(size: number): void {
+  trimTo(size: number): void {
+    if (this.size <= size) return;
     this.#peakKeyCount = this.keyCount;
-    const { kept, maxDroppedRank } = selectBusiest([...this.values()], size, this.#maxDroppedRank);
-    const entries = [...this.#entries];
-    this.#maxDroppedRank = maxDroppedRank;
-    this.#entries = new Map(entries.filter((_, index) => kept[index]));
-    for (const [key, entry] of entries.filter((_, index) => !kept[index])) this.#onDrop?.(key, entry);
+    const kept = new Set(largest([...this.values()], size, rankOf));
+    const entries = this.#entries;
+    this.#entries = new Map();
+    for (const [key, entry] of entries) {
+      if (kept.has(entry)) this.#entries.set(key, entry);
+      else {
+        this.#maxDroppedRank = Math.max(this.#maxDroppedRank, rankOf(entry));
+        this.#onDrop?.(key, entry);
+      }
+    }
   }
 
   values(): Iterable<Entry> {
     return this.#entries.values();
   }
 
-  entries(): Iterable<[Key, Entry]> {
-    return this.#entries;
-  }
-
-  /** The busiest first. */
-  ranked(): [Key, Entry][] {
-    return [...this.#entries].sort(
-      ([oneKey, one], [otherKey, other]) => other.requests - one.requests || (oneKey < otherKey ? -1 : 1),
-    );
+  /** The busiest first, and then in the order of their keys. */
+  ranked(count = Infinity): [Key, Entry][] {
+    const least = nthLargest([...this.values()].map(requestsOf), count);
+    return [...this.#entries]
+      .filter(([, { requests }]) => requests >= least)
+      .sort(([oneKey, one], [otherKey, other]) => other.requests - one.requests || (oneKey < otherKey ? -1 : 1))
+      .slice(0, count);
   }
 }
 
-/** Selects at most `size` entries to keep. `kept` has one flag for each entry. */
-export function selectBusiest(
-  entries: readonly CounterEntry[],
-  size: number,
-  previousMaxDroppedRank: number,
-): { kept: boolean[]; maxDroppedRank: number } {
-  const ranks = entries.map(rankOf);
-  const maxDroppedRank = Math.max(previousMaxDroppedRank, nthLargest(ranks, size + 1));
-  // Among the entries that tie with the busiest dropped one, the earliest take the remaining slots.
-  let freeSlots = size - ranks.filter((rank) => rank > maxDroppedRank).length;
-  const kept: boolean[] = [];
-  for (const rank of ranks) {
-    const takesSlot = rank === maxDroppedRank && freeSlots > 0;
-    if (takesSlot) freeSlots--;
-    kept.push(takesSlot || rank > maxDroppedRank);
-  }
-  return { kept, maxDroppedRank };
+/** The largest first. Among equals, the earliest. */
+export function largest<Item>(items: readonly Item[], count: number, sizeOf: (item: Item) => number): Item[] {
+  const least = nthLargest(items.map(sizeOf), count);
+  return items
+    .filter((item) => sizeOf(item) >= least)
+    .sort((one, other) => sizeOf(other) - sizeOf(one))
+    .slice(0, count);
 }
 
-/**
- * Returns zero if there are fewer than `position` numbers. Numbers sort quickly, so callers use this as a
- * threshold before a slower sort of objects.
- */
-export function nthLargest(numbers: number[], position: number): number {
+/** Zero if there are too few numbers. Numbers sort quickly, so this is a threshold before a slower sort of objects. */
+function nthLargest(numbers: number[], position: number): number {
   return new Float64Array(numbers).sort()[numbers.length - position] ?? 0;
+}
+
+export function requestsOf({ requests }: { requests: number }): number {
+  return requests;
 }
 
 function rankOf({ requests, maxUncounted }: CounterEntry): number {
@@ -122,15 +113,34 @@ export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: 
   return value;
 }
 
-export function increment<Key>(counts: Map<Key, number>, key: Key): number {
-  const count = (counts.get(key) ?? 0) + 1;
-  counts.set(key, count);
-  return count;
+export function increment<Key>(counts: Map<Key, number>, key: Key, amount = 1): void {
+  counts.set(key, (counts.get(key) ?? 0) + amount);
+}
+
+export function largestFirst<Key extends string>(counts: Map<Key, number>): Record<Key, number> {
+  return Object.fromEntries([...counts].sort((one, other) => other[1] - one[1])) as Record<Key, number>;
+}
+
+/** Finds the value that more than half of the votes went to, if one did, without keeping the others (Boyer–Moore). */
+export class MajorityVote {
+  value = "";
+  #lead = 0;
+
+  add(value: string, votes = 1): void {
+    this.#lead += value === this.value ? votes : -votes;
+    if (this.#lead >= 0) return;
+    this.value = value;
+    this.#lead = -this.#lead;
+  }
+
+  merge(other: MajorityVote): void {
+    this.add(other.value, other.#lead);
+  }
 }
 
 const MAX_USER_AGENT_LENGTH = 300;
 
 /** A truncated copy of a User-Agent, for the report. */
-export function userAgentSample(userAgent: string | undefined): string {
-  return copyString(userAgent?.slice(0, MAX_USER_AGENT_LENGTH) ?? "");
+export function userAgentSample(userAgent: string): string {
+  return copyString(userAgent.slice(0, MAX_USER_AGENT_LENGTH));
 }

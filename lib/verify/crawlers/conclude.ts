@@ -11,7 +11,9 @@ interface ProofResults extends NetworkProofs {
   signature: Proof;
   agent: string | null;
   forwarded: boolean;
-  isTooOld: boolean;
+  isAnonymised: boolean;
+  /** Why the address may have changed hands since the visit. */
+  timeProblem: "too-old" | "no-time" | undefined;
 }
 
 export function concludeFromProofs(crawler: Crawler, results: ProofResults): Identification {
@@ -48,10 +50,11 @@ function inconclusiveCause(crawler: Crawler, results: ProofResults): Cause | und
     return results.signature.cause ?? "no-proof-offered";
   if (results.addressProblem) return results.addressProblem;
   if (results.forwarded) return "forwarded";
+  if (results.isAnonymised) return "anonymised-address";
   const unavailable = proofs.find(({ result }) => result === "unavailable");
   if (unavailable?.cause) return unavailable.cause;
   if (crawler.incomplete) return "check-incomplete";
-  return results.isTooOld ? "too-old" : undefined;
+  return results.timeProblem;
 }
 
 /** Passes only if the signer belongs to the claimed crawler, since anybody can sign a request that says Googlebot. */

@@ -14,12 +14,14 @@ export type Cause =
   | "private-address"
   | "cdn-address"
   | "forwarded"
+  | "anonymised-address"
   | "dns-failure"
   | "offline"
   | "list-unavailable"
   | "list-stale"
   | "check-incomplete"
   | "too-old"
+  | "no-time"
   | "not-awaited"
   | "registry-pending";
 

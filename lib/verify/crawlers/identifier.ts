@@ -1,5 +1,6 @@
 import { DAY, unixSeconds } from "../../base/time.ts";
 import { DIRECTORY_PATH } from "../../protocol/constants.ts";
+import { isAnonymised, parseAddress } from "../../protocol/http/address.ts";
 import { findKeyInDirectory } from "../verifier/discovery.ts";
 import type { VerifierConfig } from "../verifier/context.ts";
 import type { Verdict } from "../verifier/verdict.ts";
@@ -28,8 +29,10 @@ export interface Visit {
   userAgent?: string | undefined;
   /** The verifier's verdict on the request, if there is one. */
   verdict?: Verdict | undefined;
-  /** When it happened, in Unix seconds, if not now. */
-  time?: number | undefined;
+  /** When it happened, in Unix seconds, if not now. Null says that the time is not known, and the visitor is then never an impostor. */
+  time?: number | null | undefined;
+  /** `ip` comes from the connection, and not from a log. Otherwise an address that ends in zeros may have been anonymised, and is never an impostor's. */
+  live?: boolean | undefined;
   /** It came with forwarding headers, and no trusted proxy is named, so `ip` may be a proxy's. */
   forwarded?: boolean | undefined;
 }
@@ -80,6 +83,7 @@ export function buildIdentifier(parts: IdentifierDependencies): InternalIdentifi
       isPass(signature),
     );
     const agent = isPass(signature) ? signature.detail : signers[0]?.agent;
+    const address = parseAddress(visit.ip?.trim() ?? "");
     return concludeFromProofs(crawler, {
       ipRange,
       reverseDns,
@@ -87,8 +91,14 @@ export function buildIdentifier(parts: IdentifierDependencies): InternalIdentifi
       signature,
       agent: agent ?? null,
       forwarded: visit.forwarded ?? false,
-      isTooOld: visit.time !== undefined && unixSeconds(parts.clock) - visit.time > MAX_IMPOSTOR_AGE_SECONDS,
+      isAnonymised: !visit.live && address !== undefined && isAnonymised(address),
+      timeProblem: timeProblemOf(visit),
     });
+  }
+
+  function timeProblemOf({ time }: Visit): "too-old" | "no-time" | undefined {
+    if (time === null) return "no-time";
+    return time !== undefined && unixSeconds(parts.clock) - time > MAX_IMPOSTOR_AGE_SECONDS ? "too-old" : undefined;
   }
 
   return {

@@ -33,11 +33,27 @@ export function cdnRanges(name: string): AddressRange[] | undefined {
   return cdn && parseRanges(cdn.ranges);
 }
 
-let allRanges: AddressRange[] | undefined;
+let announced: { all: AddressRange[]; byName: [name: string, ranges: AddressRange[]][] } | undefined;
+
+function announcedRanges(): NonNullable<typeof announced> {
+  const byName = [...CDNS].map(([name, cdn]): [string, AddressRange[]] => [
+    name,
+    [cdn.ranges, cdn.alsoAnnounced].flatMap(parseRanges),
+  ]);
+  return { byName, all: byName.flatMap(([, ranges]) => ranges) };
+}
+
+/** Whose the address is, if it is probably a proxy's and not the client's: `private`, or a name in `CDN_NAMES`. */
+export function proxyName(address: Address): string | undefined {
+  if (isPrivateAddress(address)) return "private";
+  announced ??= announcedRanges();
+  if (!inRanges(address, announced.all)) return undefined;
+  return announced.byName.find(([, ranges]) => inRanges(address, ranges))?.[0];
+}
 
 /** Returns why the address is probably a proxy's and not the client's, or undefined if it is not. */
 export function proxyKind(address: Address): "private-address" | "cdn-address" | undefined {
-  if (isPrivateAddress(address)) return "private-address";
-  allRanges ??= [...CDNS.values()].flatMap((cdn) => [cdn.ranges, cdn.alsoAnnounced].flatMap(parseRanges));
-  return inRanges(address, allRanges) ? "cdn-address" : undefined;
+  const name = proxyName(address);
+  if (name === undefined) return undefined;
+  return name === "private" ? "private-address" : "cdn-address";
 }

@@ -27,6 +27,10 @@ export interface AuditOptions extends IdentifierOptions {
   logFormat?: string | undefined;
   /** The content of the site's robots.txt. Each crawler then has `disallowed`. */
   robots?: string | Uint8Array | undefined;
+  /** Count only the requests from this time on, in Unix seconds. A line with no time is then left out. */
+  from?: number | undefined;
+  /** Count only the requests up to and including this second, in Unix seconds. A line with no time is then left out. */
+  to?: number | undefined;
   /** Called periodically with the number of lines read. */
   onProgress?: ((lines: number) => void) | undefined;
   /** Ends the audit, which then rejects with the signal's reason. */
@@ -44,6 +48,8 @@ const checkAuditOptions = createOptionsCheck("auditLogs", {
   onProgress: option.callback,
   logFormat: option.text,
   robots: option.bytes,
+  from: option.seconds,
+  to: option.seconds,
   signal: abortSignal,
   stop: abortSignal,
 } satisfies OptionChecks<AuditOptions>);
@@ -76,7 +82,8 @@ export async function auditLogs(
   const logs = [sources].flat();
   parseFields(sourceList, logs, "The list of logs");
   checkAuditOptions(options);
-  const { hosts = "any", pins, clock, trustedProxies, logFormat, robots, onProgress, signal } = options;
+  const { hosts = "any", pins, clock, trustedProxies, logFormat, robots, from, to, onProgress, signal } = options;
+  if ((to ?? Infinity) < (from ?? 0)) throw new BotsealError("bad-argument", "The option to is before from.");
   signal?.throwIfAborted();
 
   const customParser = logFormat === undefined ? undefined : customFormatParser(logFormat);
@@ -95,6 +102,8 @@ export async function auditLogs(
     proxies,
     customParser,
     isDisallowed,
+    from,
+    to,
     onProgress,
   });
   const audit = await unlessAborted(tallying, signal).finally(identifier.close);

@@ -52,7 +52,8 @@ const checkVisit = createOptionsCheck("identify", {
   ip: option.text.nullable(),
   userAgent: option.text.nullable(),
   verdict: z.looseObject({ signatures: z.array(z.unknown()) }, "Give what verify resolved to."),
-  time: option.seconds,
+  time: option.seconds.nullable(),
+  live: option.flag,
   forwarded: option.flag,
 } satisfies OptionChecks<Visit>);
 

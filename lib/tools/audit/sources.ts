@@ -1,0 +1,115 @@
+import { type AddressKey, addressText, networkOf } from "./address-key.ts";
+import { AnswerEntry } from "./answers.ts";
+import { largest, MajorityVote, requestsOf, TopCounter, userAgentSample } from "./top-counter.ts";
+import type { HeavyHitter } from "./types.ts";
+import type { Activity } from "./user-agent-groups.ts";
+import type { Visitor } from "./visitors.ts";
+
+const MAX_ADDRESSES = 100_000;
+const MAX_NETWORKS = 40_000;
+const MAX_HEAVY_HITTERS = 20;
+
+/** An address or a network. */
+export class Source extends AnswerEntry {
+  readonly key: AddressKey;
+  readonly path = new MajorityVote();
+  userAgent = "";
+  addresses = 0;
+  people = 0;
+  assets = 0;
+  isProxy = false;
+  isAnonymised = false;
+  #userAgentRequests = 0;
+
+  constructor(key: AddressKey) {
+    super();
+    this.key = key;
+  }
+
+  absorb(userAgent: string, { answers, path, assets }: Activity | Source): void {
+    this.answers.merge(answers);
+    this.path.merge(path);
+    this.assets += assets;
+    if (answers.requests <= this.#userAgentRequests) return;
+    this.userAgent = userAgent;
+    this.#userAgentRequests = answers.requests;
+  }
+}
+
+/** The addresses that it would do harm to refuse. */
+export interface SparedAddresses {
+  own: Iterable<AddressKey>;
+  searchEngines: Iterable<AddressKey>;
+}
+
+/**
+ * Counts the requests that name no bot, by address and by network. An address is added to its network's totals when
+ * it is dropped, or else at the end.
+ */
+export class Sources {
+  readonly networks = new TopCounter<Source, AddressKey>(MAX_NETWORKS);
+  readonly addresses = new TopCounter<Source, AddressKey>(MAX_ADDRESSES, (_, source) => this.#addToNetwork(source));
+
+  absorb({ key, userAgent, proxy, isAnonymised }: Visitor, activity: Activity): void {
+    if (key === undefined) return;
+    const source = this.addresses.get(key) ?? this.addresses.add(key, new Source(key));
+    source.absorb(userAgent, activity);
+    source.addresses = 1;
+    source.people = Math.min(1, source.assets);
+    source.isProxy ||= proxy !== undefined;
+    source.isAnonymised = isAnonymised;
+  }
+
+  #addToNetwork(source: Source): void {
+    const key = networkOf(source.key)!;
+    const network = this.networks.get(key) ?? this.networks.add(key, new Source(key));
+    network.absorb(source.userAgent, source);
+    network.addresses++;
+    network.people += source.people;
+    network.isProxy ||= source.isProxy;
+  }
+
+  /** To be called once, after the last request. */
+  finish({ own, searchEngines }: SparedAddresses): HeavyHitter[] {
+    const addresses = [...this.addresses.values()];
+    for (const source of addresses) this.#addToNetwork(source);
+    const networks = [...this.networks.values()].filter((source) => source.addresses > 1);
+
+    function describe(kind: HeavyHitter["kind"], sources: Source[]): HeavyHitter[] {
+      const keysOf = (keys: Iterable<AddressKey>): Set<AddressKey | undefined> =>
+        new Set(kind === "network" ? [...keys].map(networkOf) : keys);
+      const [ownKeys, searchEngineKeys] = [keysOf(own), keysOf(searchEngines)];
+      return heaviest(sources).map((source) => ({
+        kind,
+        address: addressText(source.key) + (kind === "network" ? prefixLengthOf(source.key) : ""),
+        // An address that was dropped and came back is counted again.
+        addresses: typeof source.key === "number" ? Math.min(256, source.addresses) : source.addresses,
+        ...source.answers.totals(),
+        userAgent: userAgentSample(source.userAgent),
+        proxy: source.isProxy,
+        assets: source.assets,
+        people: source.people,
+        samplePath: source.path.value,
+        own: ownKeys.has(source.key),
+        searchEngine: searchEngineKeys.has(source.key),
+        anonymised: source.isAnonymised,
+      }));
+    }
+    return [...describe("address", addresses), ...describe("network", networks)];
+  }
+}
+
+function prefixLengthOf(network: AddressKey): string {
+  return typeof network === "number" ? "/24" : "/48";
+}
+
+/**
+ * Alternates between the ranking by requests and the ranking by bytes, so that neither many small requests
+ * nor a few large ones are missed.
+ */
+function heaviest(sources: Source[]): Source[] {
+  const byRequests = largest(sources, MAX_HEAVY_HITTERS, requestsOf);
+  // The busiest come first, so that they win ties, as in a log without sizes.
+  const byBytes = largest([...new Set([...byRequests, ...sources])], MAX_HEAVY_HITTERS, ({ answers }) => answers.bytes);
+  return [...new Set(byRequests.flatMap((source, index) => [source, byBytes[index]!]))].slice(0, MAX_HEAVY_HITTERS);
+}
