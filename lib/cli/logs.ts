@@ -9,9 +9,10 @@ import { toCrawlerEntry } from "../verify/crawlers/catalogue.ts";
 import { atOption, clockOf, collect, command, type CommonOptions, readInput } from "./command.ts";
 import { type CrawlerFlags, loadCrawlerSettings, withCrawlerOptions } from "./crawler-options.ts";
 import { EXIT, print, formatTable, printMessage } from "./output.ts";
+import { type PeriodFlags, withPeriodOptions } from "./period-options.ts";
 import { trustedProxyOption } from "./trusted-proxy-option.ts";
 
-interface LogsFlags extends CommonOptions, CrawlerFlags {
+interface LogsFlags extends CommonOptions, CrawlerFlags, PeriodFlags {
   format: "table" | "json" | "csv" | "html";
   logFormat?: string;
   robots?: string;
@@ -39,7 +40,7 @@ export function logsCommand(): Command {
     .option("--host <name>", "accept logged signatures for this host only (repeatable)", collect)
     .addOption(trustedProxyOption("behind this, take the client from a logged X-Forwarded-For"))
     .addOption(atOption());
-  return withCrawlerOptions(logs).action(run);
+  return withCrawlerOptions(withPeriodOptions(logs)).action(run);
 }
 
 async function run(files: string[], options: LogsFlags): Promise<void> {
@@ -58,6 +59,8 @@ async function run(files: string[], options: LogsFlags): Promise<void> {
     trustedProxies: options.trustedProxy,
     logFormat: options.logFormat,
     robots,
+    from: options.from,
+    to: options.to,
     clock: clockOf(options),
     onProgress: progress.show,
     stop: interrupt.signal,

@@ -108,7 +108,8 @@ export async function verifySavedRequests(
         judged.missing,
         requests.length > 1 ? `the request at line ${line}` : "the input",
       );
-    results.push({ ...judged, line, arrivedAt: captured.time, omitsSignature: captured.omitsSignature });
+    const arrivedAt = captured.time ?? (flags.at === "created" ? undefined : flags.at);
+    results.push({ ...judged, line, arrivedAt, omitsSignature: captured.omitsSignature });
   }
   return results;
 }

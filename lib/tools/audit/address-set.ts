@@ -46,7 +46,10 @@ export class AddressSet {
 }
 
 /** Shrinks the sets of the least busy groups, since the busiest are the ones that are reported. */
-export function limitAddresses(groups: Iterable<{ requests: number; addresses: AddressSet }>, limit: number): void {
+export function limitAddresses(
+  groups: Iterable<{ requests: number; addresses: AddressSet }>,
+  limit: number,
+): void {
   const large = [...groups].filter(({ addresses }) => addresses.size > MIN_SAMPLE);
   let size = large.reduce((sum, { addresses }) => sum + addresses.size, 0);
   if (size <= limit) return;

@@ -123,5 +123,8 @@ export class LatestAnswerList {
 function commonestPaths(answers: Answer[]): PathCount[] {
   const counts = new Map<string, number>();
   for (const { path } of answers) if (path !== undefined) increment(counts, path);
-  return largest([...counts], TOP_PATHS, ([, requests]) => requests).map(([path, requests]) => ({ path, requests }));
+  return largest([...counts], TOP_PATHS, ([, requests]) => requests).map(([path, requests]) => ({
+    path,
+    requests,
+  }));
 }

@@ -66,14 +66,18 @@ class LineStats {
   skip(file: string, line: number, text: string): void {
     this.lines++;
     this.skipped++;
-    if (this.skipped <= MAX_SAMPLES)
-      this.skippedSamples.push({ file, line, text: sampleOf(text) });
+    if (this.skipped <= MAX_SAMPLES) this.skippedSamples.push({ file, line, text: sampleOf(text) });
   }
 }
 
 /** A query may hold a secret, and a report gets passed on. */
 function sampleOf(line: string): string {
-  return copyString(line.trim().slice(0, SAMPLE_LENGTH).replace(/\?[^\s"]+/g, "?…"));
+  return copyString(
+    line
+      .trim()
+      .slice(0, SAMPLE_LENGTH)
+      .replace(/\?[^\s"]+/g, "?…"),
+  );
 }
 
 /** Streams the logs, in bounded memory. */

@@ -130,7 +130,10 @@ export class Auditor {
    * Requests with the same key get the same result. A bot with no address list or reverse DNS has one key for
    * all addresses. Lines that are old or have no time have other keys, because a failed check proves less for them.
    */
-  #checkKey({ addressLists, reverseDns }: ClaimedBot, { visitor: { key = "" }, forwarded, time }: Hit): AddressKey {
+  #checkKey(
+    { addressLists, reverseDns }: ClaimedBot,
+    { visitor: { key = "" }, forwarded, time }: Hit,
+  ): AddressKey {
     if (addressLists.length === 0 && reverseDns.length === 0) return 0;
     const age = time === undefined ? "undated" : time < this.#oldLineCutoff ? "old" : "recent";
     return forwarded || age !== "recent" ? `${key} ${forwarded} ${age}` : key;
@@ -191,7 +194,8 @@ export class Auditor {
 
   #applyRobots(hit: Hit, name: string): void {
     const { isDisallowed } = this.#options;
-    if (isDisallowed && hit.target !== undefined) hit.disallowed = isDisallowed(name, hit.visitor.userAgent, hit.target);
+    if (isDisallowed && hit.target !== undefined)
+      hit.disallowed = isDisallowed(name, hit.visitor.userAgent, hit.target);
   }
 
   /** Nothing awaits a check while the log is being read, so its failure is kept for the next wait. */

@@ -44,14 +44,17 @@ export class BotAddresses {
     if (key === undefined) return;
     if (result.conclusion === "impostor") count(this.impostors, key, result, hit);
     else if (result.isNotOnList) count(this.notOnList, key, result, hit);
-    else if (result.category === "search" && this.searchEngines.size < MAX_ENTRIES) this.searchEngines.add(key);
+    else if (result.category === "search" && this.searchEngines.size < MAX_ENTRIES)
+      this.searchEngines.add(key);
     if (hit.isRefused && !proxy && !isAnonymised) count(this.refused, key, result, hit);
   }
 
   totals(sources: Sources): Pick<Totals, "impostors" | "notOnList" | "disguised"> {
     return {
       impostors: this.impostors.ranked().map(([, entry]) => entry.totals()),
-      notOnList: this.notOnList.ranked().map(([, entry]) => ({ ...entry.totals(), cause: entry.result.cause! })),
+      notOnList: this.notOnList
+        .ranked()
+        .map(([, entry]) => ({ ...entry.totals(), cause: entry.result.cause! })),
       disguised: this.#disguised(sources),
     };
   }

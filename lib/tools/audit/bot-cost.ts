@@ -92,7 +92,8 @@ export class BotCost implements CounterEntry {
   }
 
   #addPart(conclusion: Conclusion, { visitor }: Hit): ConclusionCost {
-    if (this.requests === 0 || conclusion === "impostor") this.#userAgent = userAgentSample(visitor.userAgent);
+    if (this.requests === 0 || conclusion === "impostor")
+      this.#userAgent = userAgentSample(visitor.userAgent);
     const part = new ConclusionCost();
     this.#parts.set(conclusion, part);
     return part;

@@ -55,7 +55,9 @@ export class FleetDetector {
     const isFarBelow = others.visitors >= MIN_SAMPLE && peopleShare(own) < peopleShare(others) / 5;
     if (own.visitors >= Math.max(MIN_FLEET_ADDRESSES, 0.8 * this.#all.visitors)) signs.push("dominant");
     const hasOtherSign = signs.some((sign) => sign !== "no-assets" && sign !== "dominant");
-    const isSure = lacksAssets ? isFarBelow || hasOtherSign : signs.includes("one-request") && signs.length >= 3;
+    const isSure = lacksAssets
+      ? isFarBelow || hasOtherSign
+      : signs.includes("one-request") && signs.length >= 3;
     // An app's users load no assets, and each may call once.
     return { confidence: isSure && isBrowser ? "high" : "low", signs };
   }
@@ -68,10 +70,12 @@ function signsOf(own: Behaviour, others: Behaviour, isBrowser: boolean): FleetSi
   // Behind a proxy, only the pages can show what is usual.
   const pageSample = hasVisitors ? others.visitors : others.pages;
   const signs: Record<Exclude<FleetSign, "dominant">, boolean> = {
-    "no-assets": isBrowser && hasVisitors && loadsAssets(others) && peopleShare(own) < peopleShare(others) / 2,
+    "no-assets":
+      isBrowser && hasVisitors && loadsAssets(others) && peopleShare(own) < peopleShare(others) / 2,
     "one-request": hasVisitors && standsOut(oneRequestShare, 0.9, others.visitors),
     "rare-pages": standsOut(({ rarePages, pages }) => rarePages / pages, 0.8, pageSample),
-    "no-referrer": isBrowser && own.referredPages < 0.05 * own.pages && others.referredPages > 0.4 * others.pages,
+    "no-referrer":
+      isBrowser && own.referredPages < 0.05 * own.pages && others.referredPages > 0.4 * others.pages,
     posts: standsOut(({ posts, pages }) => posts / pages, 0.8, pageSample),
   };
   return (Object.keys(signs) as (keyof typeof signs)[]).filter((sign) => signs[sign]);

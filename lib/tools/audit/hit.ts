@@ -22,7 +22,11 @@ export interface Hit {
 
 export const MAX_PATH_LENGTH = 200;
 
-export function toHit({ time, method, target, status, bytes = 0, referrer }: LoggedRequest, visitor: Visitor, forwarded: boolean): Hit {
+export function toHit(
+  { time, method, target, status, bytes = 0, referrer }: LoggedRequest,
+  visitor: Visitor,
+  forwarded: boolean,
+): Hit {
   const isForRobotsTxt = target === "/robots.txt";
   const isSuccess = status !== undefined && ((status >= 200 && status < 300) || status === 304);
   return {

@@ -31,7 +31,8 @@ export class OtherTraffic {
     path?.add(hit);
     this.traffic.requests++;
     this.traffic.bytes += hit.bytes;
-    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0) limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
+    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0)
+      limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
   }
 
   #pathEntry(target: string): PathEntry {
@@ -75,7 +76,8 @@ export class OtherTraffic {
         return source !== undefined && source.assets > 0 && !source.isProxy;
       }),
     );
-    const hasAssets = detector.hasAssets || userAgents.some(({ fleet }) => fleet?.signs.includes("no-assets"));
+    const hasAssets =
+      detector.hasAssets || userAgents.some(({ fleet }) => fleet?.signs.includes("no-assets"));
     return { userAgents, paths, hasAssets };
   }
 }

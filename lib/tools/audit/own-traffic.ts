@@ -62,7 +62,8 @@ export class OwnTrafficFilter {
   /** To be asked of every request, since each tells whether a proxy is on the loopback address. */
   mayBeOwn(hit: Hit): boolean {
     const { userAgent, claim, isLoopback } = hit.visitor;
-    if ((claim && userAgent.startsWith("WordPress/") && WORDPRESS.test(userAgent)) || isDummyConnection(hit)) return true;
+    if ((claim && userAgent.startsWith("WordPress/") && WORDPRESS.test(userAgent)) || isDummyConnection(hit))
+      return true;
     this.#loopbackLead += isLoopback ? 1 : -1;
     if (!isLoopback || this.#isLoopbackProxy) return false;
     this.#isLoopbackProxy = isFromOutside(hit.visitor);
@@ -77,7 +78,13 @@ export class OwnTrafficFilter {
     if (site === undefined || place === undefined || !isCronCall(hit)) return;
     const key = `${site} ${place}`;
     if (this.#callers.size >= MAX_CALLERS && !this.#callers.has(key)) return;
-    const caller = getOrCreate(this.#callers, key, () => ({ site, place, minutes: 0, lastMinute: NaN, serviceLead: 0 }));
+    const caller = getOrCreate(this.#callers, key, () => ({
+      site,
+      place,
+      minutes: 0,
+      lastMinute: NaN,
+      serviceLead: 0,
+    }));
     const minute = Math.floor((hit.time ?? 0) / MINUTE);
     if (minute !== caller.lastMinute) caller.minutes++;
     caller.lastMinute = minute;
@@ -105,7 +112,8 @@ export class OwnTrafficFilter {
     const { visitor } = hit;
     if (isDummyConnection(hit)) return "apache";
     // WordPress fetches its own pages too, but so could a stranger through the same proxy, or after one call to wp-cron.php.
-    if (server && (isServiceCall(hit) || (server.place !== ANY_PROXY && server.serviceLead >= 0))) return "wordpress";
+    if (server && (isServiceCall(hit) || (server.place !== ANY_PROXY && server.serviceLead >= 0)))
+      return "wordpress";
     if (!visitor.isLoopback || this.#isLoopbackProxy || this.#loopbackLead >= 0) return undefined;
     return siteOf(visitor) === undefined ? "local" : "wordpress";
   }
@@ -123,7 +131,8 @@ export class OwnTrafficFilter {
     source.answers.add(hit);
     this.#total.add(hit);
     const isServers = visitor.proxy === undefined || visitor.proxy === "private";
-    if (visitor.key !== undefined && isServers && source.addresses.size < MAX_ADDRESSES) source.addresses.add(visitor.key);
+    if (visitor.key !== undefined && isServers && source.addresses.size < MAX_ADDRESSES)
+      source.addresses.add(visitor.key);
   }
 
   totals(): OwnTraffic {
@@ -176,7 +185,8 @@ function isServiceCall({ target = "" }: Hit): boolean {
 /** Apache wakes its own processes with these. A log in the common format has no User-Agent. */
 function isDummyConnection({ visitor: { proxy, isLoopback, userAgent }, method, target }: Hit): boolean {
   if (proxy !== "private") return false;
-  if (method === "OPTIONS" && target === "*") return userAgent.endsWith(DUMMY_CONNECTION) || (isLoopback && userAgent === "");
+  if (method === "OPTIONS" && target === "*")
+    return userAgent.endsWith(DUMMY_CONNECTION) || (isLoopback && userAgent === "");
   return isLoopback && target === "/" && userAgent.endsWith(DUMMY_CONNECTION);
 }
 

@@ -48,7 +48,9 @@ export interface SparedAddresses {
  */
 export class Sources {
   readonly networks = new TopCounter<Source, AddressKey>(MAX_NETWORKS);
-  readonly addresses = new TopCounter<Source, AddressKey>(MAX_ADDRESSES, (_, source) => this.#addToNetwork(source));
+  readonly addresses = new TopCounter<Source, AddressKey>(MAX_ADDRESSES, (_, source) =>
+    this.#addToNetwork(source),
+  );
 
   absorb({ key, userAgent, proxy, isAnonymised }: Visitor, activity: Activity): void {
     if (key === undefined) return;
@@ -77,7 +79,7 @@ export class Sources {
 
     function describe(kind: HeavyHitter["kind"], sources: Source[]): HeavyHitter[] {
       const keysOf = (keys: Iterable<AddressKey>): Set<AddressKey | undefined> =>
-        new Set(kind === "network" ? [...keys].map(networkOf) : keys);
+        new Set([...keys].map((key) => (kind === "network" ? networkOf(key) : key)));
       const [ownKeys, searchEngineKeys] = [keysOf(own), keysOf(searchEngines)];
       return heaviest(sources).map((source) => ({
         kind,
@@ -110,6 +112,13 @@ function prefixLengthOf(network: AddressKey): string {
 function heaviest(sources: Source[]): Source[] {
   const byRequests = largest(sources, MAX_HEAVY_HITTERS, requestsOf);
   // The busiest come first, so that they win ties, as in a log without sizes.
-  const byBytes = largest([...new Set([...byRequests, ...sources])], MAX_HEAVY_HITTERS, ({ answers }) => answers.bytes);
-  return [...new Set(byRequests.flatMap((source, index) => [source, byBytes[index]!]))].slice(0, MAX_HEAVY_HITTERS);
+  const byBytes = largest(
+    [...new Set([...byRequests, ...sources])],
+    MAX_HEAVY_HITTERS,
+    ({ answers }) => answers.bytes,
+  );
+  return [...new Set(byRequests.flatMap((source, index) => [source, byBytes[index]!]))].slice(
+    0,
+    MAX_HEAVY_HITTERS,
+  );
 }

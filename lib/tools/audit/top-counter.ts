@@ -77,7 +77,9 @@ export class TopCounter<Entry extends CounterEntry, Key extends string | number 
     const least = nthLargest([...this.values()].map(requestsOf), count);
     return [...this.#entries]
       .filter(([, { requests }]) => requests >= least)
-      .sort(([oneKey, one], [otherKey, other]) => other.requests - one.requests || (oneKey < otherKey ? -1 : 1))
+      .sort(
+        ([oneKey, one], [otherKey, other]) => other.requests - one.requests || (oneKey < otherKey ? -1 : 1),
+      )
       .slice(0, count);
   }
 }

@@ -13,6 +13,8 @@ export interface CapturedRequest {
   address?: string | undefined;
   /** The response's status code. */
   status?: number | undefined;
+  /** It comes from a log. */
+  isLogged?: boolean | undefined;
   /** It comes from a log format that does not record signatures, so the request may have been signed. */
   omitsSignature?: boolean | undefined;
 }

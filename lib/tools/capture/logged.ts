@@ -21,6 +21,7 @@ export function fromLoggedRequest(logged: LoggedRequest): CapturedRequest {
     timeLacksZone,
     address,
     status,
+    isLogged: true,
     omitsSignature,
   };
   return logged.record ? withHandwrittenFields(captured, logged.record) : captured;
@@ -49,6 +50,7 @@ function withHandwrittenFields(captured: CapturedRequest, record: JsonObject): C
     ...captured,
     headers: [...memberHeaders, ...captured.headers.filter(([name]) => !names.has(name.toLowerCase()))],
     body: typeof record.body === "string" ? record.body : undefined,
+    isLogged: captured.status !== undefined,
     omitsSignature: captured.omitsSignature && captured.time !== undefined,
   };
 }

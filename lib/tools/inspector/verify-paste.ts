@@ -14,6 +14,8 @@ export interface PasteVerification {
   verdict: Verdict;
   /** Parts that the signature covers and the paste lacks. The verdict is inconclusive until the user supplies them. */
   missing: MissingPart[];
+  /** It is a log's line, so without a time it may be of any age. A request that was just copied is taken as new. */
+  isLogged: boolean;
 }
 
 export async function verifyPaste(
@@ -33,12 +35,12 @@ export async function verifyPaste(
   if (isMissing(request.authority, /^@(authority|target-uri)/)) missing.push("host");
   if (isMissing(request.method, /^@method/)) missing.push("method");
   if (isMissing(request.target, /^@(path|query|target-uri|request-target)/)) missing.push("path");
-  return { request, verdict, missing };
+  return { request, verdict, missing, isLogged: captured.isLogged ?? false };
 }
 
 /** Builds the identifier's input from a checked paste. An `ip` that the user gives overrides the paste's. */
 export function toVisit(
-  { request, verdict, arrivedAt }: PasteVerification & { arrivedAt: number | undefined },
+  { request, verdict, arrivedAt, isLogged }: PasteVerification & { arrivedAt: number | undefined },
   ip: string | undefined = request.address,
 ): Visit {
   const { fields } = request;
@@ -46,7 +48,7 @@ export function toVisit(
     ip,
     userAgent: fieldValue(fields, "user-agent"),
     verdict,
-    time: arrivedAt,
+    time: arrivedAt ?? (isLogged ? null : undefined),
     forwarded: isForwarded(fields, ip),
   };
 }

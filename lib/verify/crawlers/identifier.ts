@@ -98,7 +98,9 @@ export function buildIdentifier(parts: IdentifierDependencies): InternalIdentifi
 
   function timeProblemOf({ time }: Visit): "too-old" | "no-time" | undefined {
     if (time === null) return "no-time";
-    return time !== undefined && unixSeconds(parts.clock) - time > MAX_IMPOSTOR_AGE_SECONDS ? "too-old" : undefined;
+    return time !== undefined && unixSeconds(parts.clock) - time > MAX_IMPOSTOR_AGE_SECONDS
+      ? "too-old"
+      : undefined;
   }
 
   return {

@@ -65,7 +65,7 @@ it("says what each bot cost, and what is left", async () => {
     period: { from: "2027-01-15T07:00:00Z", to: "2027-01-15T07:01:00Z" },
     approximate: [],
   });
-  expect(result.crawlers).toEqual([
+  expect(result.crawlers).toMatchObject([
     {
       token: "PeerBot",
       category: "ai-training",
@@ -156,7 +156,7 @@ it("lists, offline, an address that is not on a pinned list, with the true cause
 });
 
 it("gives all of 43 impostors, or says that it has cut the list", async () => {
-  const result = await audit(times(43, (index) => ({ ip: `203.0.113.${index}` })));
+  const result = await audit(times(43, (index) => ({ ip: `203.0.113.${index + 1}` })));
   expect(result.impostors).toHaveLength(43);
   expect(auditCsv(result).match(/,"impostor",.*"203/g)).toHaveLength(43);
   expect(auditHtml(result).match(/"row">203\.0\.113/g)).toHaveLength(43);

@@ -82,7 +82,18 @@ export async function auditLogs(
   const logs = [sources].flat();
   parseFields(sourceList, logs, "The list of logs");
   checkAuditOptions(options);
-  const { hosts = "any", pins, clock, trustedProxies, logFormat, robots, from, to, onProgress, signal } = options;
+  const {
+    hosts = "any",
+    pins,
+    clock,
+    trustedProxies,
+    logFormat,
+    robots,
+    from,
+    to,
+    onProgress,
+    signal,
+  } = options;
   if ((to ?? Infinity) < (from ?? 0)) throw new BotsealError("bad-argument", "The option to is before from.");
   signal?.throwIfAborted();
 

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { BotsealError } from "../base/errors.ts";
+import { DAY } from "../base/time.ts";
+import { parseTimeArgument } from "./command.ts";
+
+/** In Unix seconds, with both ends included. */
+export interface PeriodFlags {
+  from?: number;
+  to?: number;
+}
+
+export function withPeriodOptions(command: Command): Command {
+  return command
+    .option(
+      "--from <time>",
+      "the earliest: ISO 8601 or Unix seconds, in UTC unless it has a zone",
+      parseTimeArgument,
+    )
+    .option("--to <time>", "the latest; a date alone includes that whole day", parseEndTime)
+    .hook("preAction", () => {
+      const { from = 0, to = Infinity } = command.opts<PeriodFlags>();
+      if (to < from) throw new BotsealError("bad-argument", "--to is before --from.");
+    });
+}
+
+function parseEndTime(text: string): number {
+  return parseTimeArgument(text) + (/^\d{4}-\d\d-\d\d$/.test(text.trim()) ? DAY - 1 : 0);
+}
