@@ -234,7 +234,14 @@ describe("in nginx without Lua, the gate works together with", { tags: ["nginx"]
 });
 
 describe.each([
-  ["nginx", nginx, { server: "location ~ ^/later { return 200; } rewrite ^/old$ /page last;" }],
+  [
+    "nginx",
+    nginx,
+    {
+      server:
+        "location ~ ^/later { return 200; } rewrite ^/old$ /page last; if ($uri = /routed) { return 200; }",
+    },
+  ],
   [
     "Caddy",
     caddy,
@@ -319,6 +326,13 @@ describe("in Caddy, the gate works together with", { tags: ["caddy"] }, () => {
     const headers = { host: `127.0.0.1:${"1".repeat(1_040_000)}` };
     expect(await status(`${origin}/api/a`, { headers })).toBe(403);
     expect(app.requests).toEqual([]);
+  });
+
+  it("php_fastcgi", async () => {
+    const application = `php_fastcgi ${gates.down}`;
+    const { origin } = await caddy(gates.running, { application });
+    // Nothing listens at PHP's address, so 502 shows that a request was let through to it.
+    expect([await status(`${origin}/a.php`), await status(`${origin}/api/a.php`)]).toEqual([502, 403]);
   });
 
   it("single sign-on", async () => {

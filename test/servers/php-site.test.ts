@@ -187,6 +187,17 @@ describe("the units", () => {
   });
 });
 
+it("can be followed again, which keeps the owner's policy", async () => {
+  await site.setPolicy({ rules: [{ userAgent: "Mine", action: "deny" }] });
+  const files = () => ["/etc/botseal/policy.json", "/etc/nginx/sites-available/shop"].map(site.read);
+  const before = files();
+  await site.follow("Start the gate");
+  expect(files()).toEqual(before);
+  await site.setPolicy(recipePolicy);
+  await site.follow("Put it on every route");
+  expect(files()[1]).toBe(before[1]);
+});
+
 it("rotates the records under load, and loses none", { tags: ["logrotate"] }, async () => {
   const folder = `${site.root}/var/log/botseal`;
   const sent = [];

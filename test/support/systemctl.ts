@@ -25,6 +25,7 @@ export async function serveSystemctl({ root, reloadNginx, isReady }) {
   const services = {};
 
   async function enable(name) {
+    if (services[name]) return;
     if (name.endsWith(".timer")) return void readUnit(root, name);
     const { values, env } = readUnit(root, `${name}.service`);
     for (const folder of values("LogsDirectory")) mkdirSync(`${root}/var/log/${folder}`, { recursive: true });
