@@ -28,10 +28,9 @@ export type CertificateIssuer = (host: string) => Promise<SecureContext>;
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const AUTHORITY_DAYS = 3650;
-const FIXED_TERMS = {
+const FIXED_PERIOD = {
   notBefore: new Date("2020-01-01"),
   notAfter: new Date("2100-01-01"),
-  serialNumber: "01",
 };
 const LEAF_DAYS = 30;
 const MAX_CACHED_LEAVES = 1000;
@@ -46,14 +45,14 @@ export function createAuthority(): Promise<CertificateAuthority> {
   return certify(newKey(), validityPeriod(AUTHORITY_DAYS));
 }
 
-/** For a key that came without a certificate. Whichever day it is made on, a client can take it for any earlier one. */
+/** For a key that came without a certificate. Its name and period depend on no clock, so a client may hold any copy. */
 export function authorityFor(key: KeyObject): Promise<CertificateAuthority> {
-  return certify(key, FIXED_TERMS);
+  return certify(key, FIXED_PERIOD);
 }
 
 async function certify(
   key: KeyObject,
-  terms: { notBefore: Date; notAfter: Date; serialNumber?: string },
+  period: { notBefore: Date; notAfter: Date },
 ): Promise<CertificateAuthority> {
   const publicKey = publicKeyOf(key);
   const identifier = await x509.SubjectKeyIdentifierExtension.create(publicKey);
@@ -62,7 +61,7 @@ async function certify(
   const certificate = await x509.X509CertificateGenerator.create({
     subject: name,
     issuer: name,
-    ...terms,
+    ...period,
     publicKey,
     signingKey: await signingKeyOf(key),
     signingAlgorithm: ALGORITHM,

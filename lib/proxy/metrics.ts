@@ -12,7 +12,7 @@ export interface ProxyMetrics {
   /** Wraps `authorize`, to count the requests that wait in it and to time their waits. */
   measure(authorize: AuthorizeRequest): AuthorizeRequest;
   /** In Prometheus's text format. */
-  text(health: Health, isStopping: boolean): string;
+  text(health: Health, isStopping: boolean, directoryExpiry: number | undefined): string;
 }
 
 /** `series` is what follows the metric's name: labels, and in a histogram a suffix. */
@@ -71,7 +71,7 @@ export function createMetrics(): ProxyMetrics {
         waiting--;
       }
     },
-    text({ key, isDatabaseUp, problem }, isStopping) {
+    text({ key, isDatabaseUp, problem }, isStopping, directoryExpiry) {
       const plain = (value: number | boolean | undefined): Sample[] =>
         value === undefined ? [] : [["", Number(value)]];
       const keyAge = key && unixSeconds(systemClock) - key.createdAt;
@@ -92,6 +92,12 @@ export function createMetrics(): ProxyMetrics {
         formatMetric("database_up", "gauge", "Whether the database can be used.", plain(isDatabaseUp)),
         formatMetric("signing_key_info", "gauge", "The key that signs.", keyInfo),
         formatMetric("signing_key_age_seconds", "gauge", "Time since that key was made.", plain(keyAge)),
+        formatMetric(
+          "directory_expiry_timestamp_seconds",
+          "gauge",
+          "When the signatures in directory.json end.",
+          plain(directoryExpiry),
+        ),
       ].join("");
     },
   };

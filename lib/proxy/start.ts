@@ -1,6 +1,7 @@
 import { BotsealError } from "../base/errors.ts";
 import { parseAddress } from "../protocol/http/address.ts";
 import { isLoopback } from "../protocol/http/host.ts";
+import { directoryFilePath, readDirectoryExpiry } from "../adapters/node/bot/directory-file.ts";
 import { type BotOptions, loadCrawler } from "../adapters/node/bot/load-bot.ts";
 import { portOf, createProxyChooser } from "../adapters/node/egress.ts";
 import { getOutbound } from "../adapters/node/outbound.ts";
@@ -16,9 +17,9 @@ import { createWaitingRoom } from "./waiting-room.ts";
 
 /** If `/healthz` was asked this recently, a load balancer may stand in front. */
 const BALANCER_SILENCE_MS = 60_000;
-/** The share of a stop's grace for which the port stays open, so that such a balancer can notice. */
-const LISTENING_SHARE = 0.5;
-/** The share for which requests may still get their turns. The rest is for their answers. */
+/** During a stop the port then stays open for this long, or for half the grace, so that the balancer can notice. */
+const BALANCER_NOTICE_MS = 4000;
+/** The share of the grace for which requests may still get their turns. The rest is for their answers. */
 const WAITING_SHARE = 0.75;
 
 export interface ProxyOptions {
@@ -68,6 +69,7 @@ export async function startProxy({
     const callers = crawler.database && createCallerCache(crawler.database, crawler.exclusionSources.store);
     const checkHealth = createHealthCheck(crawler, callers);
     const metrics = createMetrics();
+    const directoryExpiry = () => readDirectoryExpiry(directoryFilePath(options.bot.config));
     const outbound = getOutbound(crawler.bot);
     const waitingRoom = createWaitingRoom(metrics.measure(outbound.authorizeRequest), onGiveUp);
     let healthAskedAt = -Infinity;
@@ -80,7 +82,7 @@ export async function startProxy({
       token,
       callers,
       recordOverride: createOverrideRecorder(crawler, log),
-      metrics: async () => metrics.text(await checkHealth(), isStopping),
+      metrics: async () => metrics.text(await checkHealth(), isStopping, await directoryExpiry()),
       async problemCode() {
         healthAskedAt = performance.now();
         return isStopping ? "stopping" : (await checkHealth()).problem?.code;
@@ -103,7 +105,8 @@ export async function startProxy({
         const hasBalancer = performance.now() - healthAskedAt < BALANCER_SILENCE_MS;
         if (graceMs === 0) waitingRoom.close();
         else setTimeout(waitingRoom.close, graceMs * WAITING_SHARE).unref();
-        await server.close(graceMs, { listenMs: hasBalancer ? graceMs * LISTENING_SHARE : 0, hurry });
+        const listenMs = hasBalancer ? Math.min(BALANCER_NOTICE_MS, graceMs / 2) : 0;
+        await server.close(graceMs, { listenMs, hurry });
         await crawler.close();
       },
     };

@@ -8,7 +8,7 @@ import { redirect, requestProblemsAt, website } from "../support/crawl.ts";
 import { serveDns } from "../support/dns.ts";
 import { CLI, ROOT, run } from "../support/processes.ts";
 import { findChromium, findPython } from "../support/programs.mjs";
-import { launchProxy } from "../support/proxies.ts";
+import { launchService } from "../support/proxies.ts";
 
 const docs = readFileSync(`${ROOT}docs/proxy.md`, "utf8");
 const recipe = (name) => new RegExp(`^### ${name}\n[^]*?^\`\`\`sh\n([^]*?)^\`\`\``, "m").exec(docs)[1];
@@ -85,7 +85,8 @@ for (const [name, habit, options] of [
 
 async function crawlWith(name, habit) {
   const { origin, hops, excluded } = await shop();
-  const proxy = name === "Chromium" ? await launchProxy(home, trial) : undefined;
+  const flags = /`botseal proxy (.*?)`/.exec(docs.slice(docs.indexOf("### Chromium")))[1].split(" ");
+  const proxy = name === "Chromium" ? await launchService(home, [...flags, ...trial]) : undefined;
   const library = PYTHON_LIBRARIES[name];
   const crawl = (path, site = origin) => {
     const script = recipe(name)

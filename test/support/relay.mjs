@@ -4,6 +4,7 @@ import { connect, createServer } from "node:net";
 /**
  * A TCP relay on loopback. New connections go to the port `relay.target`, with a delay of `delayMs` in each
  * direction. `roundTrips` counts a client's first write and each write that follows data from the server.
+ * While `relay.isFrozen` is set, data is lost and the connections stay open.
  */
 export async function startRelay(target, delayMs = 0) {
   const sockets = new Set();
@@ -17,6 +18,7 @@ export async function startRelay(target, delayMs = 0) {
     ]) {
       sockets.add(from);
       from.on("data", (bytes) => {
+        if (relay.isFrozen) return;
         if (from === client && isClientsTurn) relay.roundTrips++;
         isClientsTurn = from !== client;
         setTimeout(() => to.write(bytes), delayMs);

@@ -33,6 +33,13 @@ export async function readSignedDirectory(path: string, origin: string): Promise
   return openSignedDirectory(file, origin, name, nodeCryptography);
 }
 
+/** When the file's signatures end, in Unix seconds. Undefined if there is no file that can be read. */
+export function readDirectoryExpiry(path: string): Promise<number | undefined> {
+  return readText(path, KIND)
+    .then((text) => parseDirectoryFile(text, directoryFileName(path)).expiresAt)
+    .catch(() => undefined);
+}
+
 /** The file's text, however damaged, or undefined if there is no file. */
 export async function readDirectoryText(path: string): Promise<string | undefined> {
   try {
