@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { MEBIBYTE } from "../adapters/node/files.ts";
+import { parseSettings } from "../adapters/node/settings.ts";
 import { BotsealError } from "../base/errors.ts";
 import { WORDS } from "../locales/words.ts";
-import { restrictionsOf, withBlockList } from "../tools/blocking/choice.ts";
+import { refusesSite, restrictionsOf, withBlockList, withMoreBlocked } from "../tools/blocking/choice.ts";
+import { withServerChoice } from "../tools/blocking/earlier-rules.ts";
 import { editRobots } from "../tools/blocking/editor.ts";
 import {
   type EnforcementOutput,
@@ -15,7 +18,8 @@ import { givenFile, shownText } from "../tools/blocking/existing-file.ts";
 import { parseExceptions, parseBlockList } from "../tools/blocking/input.ts";
 import { botsIn, choiceNotes, fileNotes, robotsOnlyNotes, sideEffectNotes } from "../tools/blocking/notes.ts";
 import { CATEGORIES } from "../verify/crawlers/categories.ts";
-import { collect, command, type CommonOptions, inputName, readInput } from "./command.ts";
+import { compilePolicy } from "../verify/gate/policy.ts";
+import { collect, command, type CommonOptions, inputName, readInput, readTextInput } from "./command.ts";
 import { print, printMessage } from "./output.ts";
 
 interface RulesOptions extends CommonOptions {
@@ -23,11 +27,15 @@ interface RulesOptions extends CommonOptions {
   except?: string[];
   for: "robots" | Enforcer;
   robots?: string;
+  keep?: string | true;
 }
 
 type ListArguments = { bots: string[]; networks: string[]; except: string[] };
 
 const words = WORDS.en;
+/** Rules that are added to a whole configuration, or to a policy, would land outside the site's block. */
+const BLOCK_START =
+  /^\s*(server\s*\{|<VirtualHost|\{)|^(?![@#\s]|handle\b|route\b|if\b|location\b).*\{\s*$/im;
 
 export function rulesCommand(): Command {
   return command(
@@ -50,32 +58,36 @@ export function rulesCommand(): Command {
       "--robots <file>",
       "your robots.txt (- is standard input), to merge the rules into, or for a server's rules to keep the choice made in it",
     )
+    .option(
+      "--keep [file]",
+      "add to the choice that --robots remembers, and take nothing back. With your earlier server rules or policy as the file, print that file with the choice added",
+    )
     .action(run);
 }
 
 async function run(options: RulesOptions): Promise<void> {
-  const { for: target, robots } = options;
+  const { for: target, robots, keep } = options;
   const list = withErrorCode("bad-argument", () => listArguments(options));
   const { networks } = list;
-  if (target !== "robots" && networks.length > 0 && list.bots.length === 0) {
-    const { texts, notes } = outputFor(target, { networks }, words);
-    notes.push(
-      `These rules hold only addresses, so keep your rules for bots too. To print those: botseal rules --for ${target} --robots FILE`,
-    );
+  const earlier = await readEarlierRules(options);
+  if (target !== "robots" && networks.length > 0 && list.bots.length === 0 && !(keep && robots)) {
+    const { texts, notes } = outputFor(target, { networks, earlier }, words);
+    if (earlier === undefined)
+      notes.push(
+        `These rules hold only addresses, so keep your rules for bots too. To print those: botseal rules --for ${target} --robots FILE`,
+      );
     return printRules(options, list, { texts, notes }, []);
   }
 
   const body = robots === undefined ? new Uint8Array() : await readInput(robots, MEBIBYTE);
-  if (robots !== undefined && body.length === 0)
-    printMessage(
-      `${inputName(robots)} is empty. If you sent the output to it with ">", your shell emptied it first.`,
-    );
+  if (robots !== undefined && body.length === 0) printMessage(emptyFileNote(robots));
   const edit = withErrorCode("file-unreadable", () =>
-    editRobots(givenFile(body), (choice) =>
-      options.block ? withBlockList(choice, list.bots, list.except) : choice,
-    ),
+    editRobots(givenFile(body), (choice) => {
+      if (keep) return withMoreBlocked(withServerChoice(choice, earlier ?? ""), list.bots, list.except);
+      return options.block ? withBlockList(choice, list.bots, list.except) : choice;
+    }),
   );
-  if (!options.block && edit.earlierChoice.size === 0)
+  if (!options.block && edit.earlierChoice.size === 0 && edit.choice.size === 0)
     throw new BotsealError("bad-argument", "There is no choice to write rules for.", {
       hint: "Give --block, or --robots with a file that Botseal has written into.",
     });
@@ -84,7 +96,7 @@ async function run(options: RulesOptions): Promise<void> {
   const output =
     target === "robots"
       ? { texts: [shownText(edit.bytes)], notes: [] as string[] }
-      : outputFor(target, { bots: restrictions, networks }, words);
+      : outputFor(target, { bots: restrictions, networks, earlier }, words);
   const { notes } = output;
   if (target === "robots") {
     notes.push(
@@ -103,8 +115,14 @@ async function run(options: RulesOptions): Promise<void> {
       notes.push("These rules leave out your delays. The robots.txt tool gives nginx a rule for them.");
     notes.push(...robotsOnlyNotes(restrictions, words));
   }
-  notes.push(...choiceNotes(edit, restrictions, list, words));
-  if (options.block && list.bots.length === 0 && edit.choice.size > 0) {
+  const stillRefused = keep ? list.except.filter((name) => refusesSite(edit.choice, name)) : [];
+  const except = list.except.filter((name) => !stillRefused.includes(name));
+  notes.push(...choiceNotes(edit, restrictions, { except }, words));
+  if (stillRefused.length > 0)
+    notes.push(
+      `You refused ${stillRefused.join(", ")} before, and --keep takes nothing back. To do that, give your whole choice without --keep.`,
+    );
+  if (!keep && options.block && list.bots.length === 0 && edit.choice.size > 0) {
     const kept = [...edit.choice.values()].map(({ name }) => name).join(", ");
     notes.push(`What you chose in the robots.txt tool for ${kept} stays. Take it back in that tool.`);
   }
@@ -112,6 +130,32 @@ async function run(options: RulesOptions): Promise<void> {
     notes.push(`The names no longer refused: ${edit.droppedNames.join(", ")}.`);
   const names = botsIn(restrictions).map(({ name }) => name);
   printRules(options, list, output, names, target === "robots" ? edit.bytes : undefined);
+}
+
+function emptyFileNote(file: string): string {
+  return `${inputName(file)} is empty. If you sent the output to it with ">", your shell emptied it first.`;
+}
+
+/** The file that --keep names. It need not exist, so that the same command serves the first time and every later one. */
+async function readEarlierRules({ keep: file, for: target }: RulesOptions): Promise<string | undefined> {
+  if (typeof file !== "string") return undefined;
+  const place =
+    target === "policy"
+      ? "give it to “botseal gate --policy”"
+      : "include it first in your site's configuration";
+  if (!existsSync(file)) {
+    printMessage(`There is no ${file} yet. Save these rules under that name, and ${place}.`);
+    return "";
+  }
+  const text = (await readTextInput(file, MEBIBYTE)).trim();
+  if (text === "") printMessage(emptyFileNote(file));
+  else if (target === "policy") compilePolicy(parseSettings(text, inputName(file)), inputName(file));
+  else if (BLOCK_START.test(text))
+    throw new BotsealError("file-unreadable", `${inputName(file)} holds more than rules for one site.`, {
+      hint: "Give --keep the file that your configuration includes for Botseal's rules.",
+    });
+  printMessage(`This is ${file} with your choice added. Save it in that file's place, and reload.`);
+  return text;
 }
 
 function printRules(
@@ -152,6 +196,19 @@ function listArguments(options: RulesOptions): ListArguments {
   const except = parseExceptions(options.except?.join(",") ?? "");
   if (text === undefined && except.length > 0)
     throw badArgument("--except leaves names out of --block.", "Give --block too.");
+  const takesFile = options.for !== "robots" && options.for !== "cloudflare";
+  if (typeof options.keep === "string" && !takesFile)
+    throw badArgument(`--keep takes no file with --for ${options.for}.`, "Write --keep --robots FILE.");
+  if (options.keep === true && options.robots === undefined)
+    throw badArgument(
+      "--keep has no earlier choice to keep.",
+      "Give your robots.txt with --robots, or your earlier rules with --keep FILE.",
+    );
+  if (options.keep && text?.trim().toLowerCase() === "none")
+    throw badArgument(
+      "--block none takes a choice back, and --keep takes nothing back.",
+      "Leave one of them out.",
+    );
   if (text === undefined || text.trim().toLowerCase() === "none") return { bots: [], networks: [], except };
   const { bots, networks } = parseBlockList(text);
   if (bots.length === 0 && networks.length === 0)

@@ -1,6 +1,12 @@
 // @module-tag build
 import { execFileSync } from "node:child_process";
-import { expect, it } from "vitest";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { restrictionsOf, withChange } from "../../lib/tools/blocking/choice.ts";
+import { withServerChoice } from "../../lib/tools/blocking/earlier-rules.ts";
+import { serverRules } from "../../lib/tools/blocking/servers.ts";
+import { scratchFolder } from "../support/cleanup.ts";
 import { need } from "../support/needs.ts";
 import { botseal } from "../support/processes.ts";
 
@@ -99,3 +105,70 @@ it.each([
     stderr: expect.stringContaining(reason),
   }),
 );
+
+describe("--keep", () => {
+  const inFolder = (files = {}) => {
+    const cwd = scratchFolder();
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    return async (args, saveAs) => {
+      const result = await botseal(`rules --block ${args}`, { cwd });
+      if (saveAs) writeFileSync(join(cwd, saveAs), result.stdout);
+      return result;
+    };
+  };
+
+  it("adds to what robots.txt remembers, with its exceptions", async () => {
+    const run = inFolder({ "robots.txt": "User-agent: *\nDisallow: /cart\n" });
+    await run("ai-training,MJ12bot --except CCBot --for robots --robots robots.txt", "robots.txt");
+    const later = await run("AhrefsBot,ai-training --except GPTBot --for robots --robots robots.txt --keep");
+    expect(later.stdout).toContain("# BEGIN botseal rules: ai-training, AhrefsBot, MJ12bot\n");
+    expect(later.stdout.match(/^# botseal for.*/gm)).toEqual(["# botseal for CCBot: except"]);
+    expect(later.stderr).toContain("You refused GPTBot before");
+  });
+
+  it.each(["nginx", "apache", "caddy"])("keeps %s's bots, addresses and own lines", async (target) => {
+    const run = inFolder();
+    const add = (list) => run(`${list} --for ${target} --keep a.conf`, "a.conf");
+    expect((await add("ai-training,192.0.2.1 --except CCBot")).stderr).toContain("no a.conf yet");
+    const { stdout: first } = await add("192.0.2.10");
+    const saved = `\uFEFF${first}# mine\nown line;`.replaceAll("\n", "\r\n");
+    const { stdout } = await inFolder({ "a.conf": saved })(`MJ12bot,192.0.2.1 --for ${target} --keep a.conf`);
+    expect(stdout.split("\n\n")[0]).toBe(
+      (await run(`ai-training,MJ12bot --except CCBot --for ${target} --keep b.conf`)).stdout.trim(),
+    );
+    expect(stdout.match(/BEGIN botseal \w+|192\.0\.2\.\d+|own line/g).join()).toBe(
+      "BEGIN botseal rules,BEGIN botseal addresses,192.0.2.1,BEGIN botseal addresses,192.0.2.10,own line",
+    );
+  });
+
+  it.each(["nginx", "apache", "caddy"])("takes no rule for a path in %s for a whole block", (target) => {
+    const choice = withChange(withChange(new Map(), ["GPTBot"], { paths: ["/a"] }), ["seo"], {
+      access: "block",
+    });
+    const kept = withServerChoice(new Map(), serverRules(target, restrictionsOf(choice)));
+    expect([...kept.values()]).toMatchObject([{ name: "seo", access: "block" }]);
+  });
+
+  it("keeps every rule of a policy, and adds none twice", async () => {
+    const limit = { path: "/search", action: "limit", perMinute: 5 };
+    const run = inFolder({ "policy.json": JSON.stringify({ rules: [limit] }) });
+    await run("seo --for policy --keep policy.json", "policy.json");
+    expect((await run("seo,192.0.2.1 --for policy --keep policy.json")).json().rules).toEqual([
+      { address: ["192.0.2.1"], action: "deny" },
+      { category: ["seo"], action: "deny" },
+      limit,
+    ]);
+  });
+
+  it.each([
+    ["seo --for nginx --keep", "no earlier choice"],
+    ["seo --for robots --keep site.conf", "takes no file"],
+    ["none --for nginx --keep a.conf", "takes nothing back"],
+    ["seo --for nginx --keep site.conf", "more than rules for one site"],
+    ["seo --for caddy --keep Caddyfile", "more than rules for one site"],
+    ["seo --for policy --keep site.conf", "not valid JSON"],
+  ])("refuses %s", async (args, reason) => {
+    const run = inFolder({ "site.conf": "server {\n}\n", Caddyfile: "shop.example {\n}\n" });
+    expect(await run(args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(reason) });
+  });
+});

@@ -71,6 +71,12 @@ export function withBlockList(
   return withExceptions(withChange(next, block, { access: "block" }), except, choice);
 }
 
+/** Adds to the bots that are refused the whole site. An exception cannot take back an earlier block. */
+export function withMoreBlocked(choice: BlockingChoice, block: string[], except: string[]): BlockingChoice {
+  const notYetRefused = except.filter((name) => !refusesSite(choice, name));
+  return withExceptions(withChange(choice, block, { access: "block" }), notYetRefused, choice);
+}
+
 /** Leaves names out of one change. They keep the other paths and any other delay that the `earlier` choice gave them. */
 export function withExceptions(
   choice: BlockingChoice,

@@ -2,8 +2,10 @@
 import { fill } from "../../locales/format.ts";
 import type { Words } from "../../locales/words.ts";
 import { resolveBotName } from "../../verify/crawlers/block-list.ts";
+import type { Policy } from "../../verify/gate/policy.ts";
 import type { Restriction } from "./choice.ts";
 import { cloudflareAddressRules, cloudflareRules, FREE_RULES } from "./cloudflare.ts";
+import { mergePolicy, mergeServerFile, newNetworks } from "./earlier-rules.ts";
 import { isName } from "./input.ts";
 import { noteAbout } from "./notes.ts";
 import { isIdentified, policyOf, prefixOf } from "./policy.ts";
@@ -16,17 +18,24 @@ export type EnforcementOutput = { texts: string[]; notes: string[] };
 
 /**
  * Rules for bots replace the earlier ones, since robots.txt remembers that whole choice. Rules for addresses are kept
- * apart and replace none, since nothing remembers those.
+ * apart and replace none, since nothing remembers those. With `earlier`, a server's file or a valid policy, the text
+ * is that whole file with the rules added.
  */
 export function outputFor(
   target: Enforcer,
-  { bots, networks = [] }: { bots?: Restriction[]; networks?: string[] },
+  {
+    bots,
+    networks = [],
+    earlier,
+  }: { bots?: Restriction[]; networks?: string[]; earlier?: string | undefined },
   words: Words,
 ): EnforcementOutput {
   const { kinds, builder } = words;
   if (target === "policy") {
-    const texts = [`${JSON.stringify(policyOf(bots ?? [], networks), null, 2)}\n`];
-    return { texts, notes: bots ? policyNotes(bots, words) : [kinds.addresses.policyPlace] };
+    const policy = mergePolicy(JSON.parse(earlier || "{}") as Policy, policyOf(bots ?? [], networks));
+    const place = bots ? kinds.policyPlace : kinds.addresses.policyPlace;
+    const notes = [...(earlier === undefined ? [place] : []), ...policyNotes(bots ?? [], words)];
+    return { texts: [`${JSON.stringify(policy, null, 2)}\n`], notes };
   }
   const tooLong = pathsIn(bots ?? []).filter((path) => !isEnforceable(path));
   const notes = tooLong.map((path) => fill(builder.tooLongForServers, { path }));
@@ -39,7 +48,13 @@ export function outputFor(
     if (bots) notes.push(kinds.replaceRules);
     return { texts: rules.map((rule) => `${rule}\n`), notes };
   }
-  const texts = bots ? [serverRules(target, bots)] : [];
+  const texts = bots ? [serverRules(target, bots, earlier !== undefined)] : [];
+  if (earlier !== undefined) {
+    const added = newNetworks(networks, earlier);
+    if (added.length > 0) texts.push(addressRules(target, added));
+    if (networks.length > 0) notes.push(kinds.behindProxy);
+    return { texts: [mergeServerFile(earlier, texts)], notes };
+  }
   notes.push(builder.places[target]);
   if (bots) notes.push(kinds.replaceBlock);
   if (networks.length > 0) {
@@ -56,7 +71,6 @@ function policyNotes(restrictions: Restriction[], words: Words): string[] {
   );
   const wildcardPaths = pathsIn(restrictions).filter((path) => !prefixOf(path));
   return [
-    words.kinds.policyPlace,
     ...noteAbout(unidentified, words.kinds.notInPolicy, words),
     ...noteAbout(wildcardPaths, words.kinds.pathsNotInPolicy, words),
   ];

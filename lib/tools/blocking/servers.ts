@@ -26,6 +26,9 @@ const ORIGIN = "(\\w+://[^/ ]*)?";
 const SLASH = "(/|%2[Ff])";
 const DOT = "(\\.|%2[Ee])";
 
+/** The comments let `--keep` read a choice back from a server's rules. */
+export const EXCEPT_COMMENT = "# except: ";
+
 export const isEnforceable = (path: string): boolean => targetRegex(path).length <= MAX_REGEX_LENGTH;
 
 /** The restrictions that a server can enforce, less any path that is too long. Empty `paths` mean the whole site. */
@@ -37,12 +40,15 @@ export function refusable(restrictions: readonly Restriction[]): Restriction[] {
     );
 }
 
-export function serverRules(server: Server, restrictions: Restriction[]): string {
-  const rules = refusable(restrictions).flatMap(({ chosen, userAgents, exempt, paths }, index) => {
+export function serverRules(server: Server, restrictions: Restriction[], notesExceptions = false): string {
+  const rules = refusable(restrictions).flatMap(({ chosen, except, userAgents, exempt, paths }, index) => {
     const conditions = { agents: regexesOf(userAgents), exempt: regexesOf(exempt), paths, networks: [] };
     const names = chosen.filter((name) => isCategory(name) || resolveBotName(name)!.token);
     // nginx refuses a long comment as it does a long parameter.
-    const comments = joinWithinLength(names, ", ", 100).map((some) => `# ${some}`);
+    const comments = [
+      ...joinWithinLength(names, ", ", 100).map((some) => `# ${some}`),
+      ...joinWithinLength(notesExceptions ? except : [], ", ", 100).map((some) => EXCEPT_COMMENT + some),
+    ];
     return [...comments, ...WRITERS[server](conditions, `botseal_${index + 1}`)];
   });
   return section("rules", rules);
