@@ -1,10 +1,17 @@
 import { type Command, Option } from "commander";
 import { MEBIBYTE } from "../adapters/node/files.ts";
 import { auditLogs } from "../adapters/node/verify/audit-logs.ts";
+import type { SiteFacts } from "../tools/audit/advice/advice.ts";
 import type { Audit } from "../tools/audit/types.ts";
 import { auditSections } from "../tools/audit/table.ts";
 import { pluralize } from "../tools/drawing/format.ts";
-import { auditCaveats, auditFootnotes, formatSkippedLines, auditSummary } from "../tools/audit/text.ts";
+import {
+  auditCaveats,
+  auditFootnotes,
+  formatSkippedLines,
+  auditSummary,
+  identityCaveat,
+} from "../tools/audit/text.ts";
 import { toCrawlerEntry } from "../verify/crawlers/catalogue.ts";
 import { atOption, clockOf, collect, command, type CommonOptions, readInput } from "./command.ts";
 import { type CrawlerFlags, loadCrawlerSettings, withCrawlerOptions } from "./crawler-options.ts";
@@ -67,32 +74,39 @@ async function run(files: string[], options: LogsFlags): Promise<void> {
   }).finally(progress.clear);
   if (files.includes("-")) process.stdin.destroy();
 
-  await printAudit(audit, options.json ? "json" : options.format);
+  await printAudit(audit, options.json ? "json" : options.format, {
+    robots,
+    trustedProxies: options.trustedProxy,
+  });
   if (isInconclusive(audit)) process.exitCode = EXIT.inconclusive;
 }
 
-async function printAudit(audit: Audit, format: LogsFlags["format"]): Promise<void> {
-  if (format === "html") {
-    const { auditHtml } = await import("../tools/audit/html/page.ts");
-    process.stdout.write(auditHtml(audit));
-  } else if (format === "csv") {
+async function printAudit(audit: Audit, format: LogsFlags["format"], site: SiteFacts): Promise<void> {
+  if (format === "json") print({ json: true }, audit, []);
+  else if (format === "csv") {
     const { auditCsv } = await import("../tools/audit/csv.ts");
     process.stdout.write(auditCsv(audit));
-  } else print({ json: format === "json" }, audit, auditTable(audit));
+  } else {
+    const advice = (await import("../tools/audit/advice/advice.ts")).auditAdvice(audit, site);
+    if (format === "html") {
+      const { auditHtml } = await import("../tools/audit/html/page.ts");
+      process.stdout.write(auditHtml(audit, advice));
+    } else {
+      const { adviceLines } = await import("../tools/audit/advice/terminal.ts");
+      print({}, audit, [...auditTable(audit), ...adviceLines(advice)]);
+    }
+  }
   for (const line of [...auditCaveats(audit), ...auditFootnotes(audit), ...formatSkippedLines(audit)])
     printMessage(line);
 }
 
 /** An inconclusive report begins with its first caveat. Standard error repeats it, since the table may be long. */
 function auditTable(audit: Audit): string[] {
-  const [firstCaveat] = isInconclusive(audit) ? auditCaveats(audit) : [];
+  const caveats = [...auditCaveats(audit).slice(0, isInconclusive(audit) ? 1 : 0), ...identityCaveat(audit)];
   return [
-    ...(firstCaveat ? [firstCaveat, ""] : []),
+    ...caveats.flatMap((caveat) => [caveat, ""]),
     ...auditSections(audit).flatMap(({ rows, note }) => [...formatTable(rows), ...(note ? [note] : []), ""]),
     `${pluralize(audit.lines, "line")} read. ${auditSummary(audit)}`,
-    ...(audit.crawlers.length > 0
-      ? ["For findings and what to do about them, add --format html > report.html"]
-      : []),
   ];
 }
 

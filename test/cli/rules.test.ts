@@ -151,9 +151,11 @@ describe("--keep", () => {
 
   it("keeps every rule of a policy, and adds none twice", async () => {
     const limit = { path: "/search", action: "limit", perMinute: 5 };
-    const run = inFolder({ "policy.json": JSON.stringify({ rules: [limit] }) });
+    const own = { address: "192.0.2.10", action: "allow" };
+    const run = inFolder({ "policy.json": JSON.stringify({ rules: [own, limit] }) });
     await run("seo --for policy --keep policy.json", "policy.json");
     expect((await run("seo,192.0.2.1 --for policy --keep policy.json")).json().rules).toEqual([
+      own,
       { address: ["192.0.2.1"], action: "deny" },
       { category: ["seo"], action: "deny" },
       limit,

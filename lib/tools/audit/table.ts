@@ -1,7 +1,7 @@
 // The terminal report, as rows that the command aligns in columns.
-import type { Audit, CrawlerTotals, Impostor } from "./types.ts";
+import type { Audit, CrawlerTotals, Impostor, Traffic, UnnamedGroup } from "./types.ts";
 import { formatBytes, pluralize } from "../drawing/format.ts";
-import { describeCode, formatListSize, sortedStatuses } from "./text.ts";
+import { describeCode, formatListSize, shorten, sortedStatuses } from "./text.ts";
 
 type TerminalRow = (string | number)[];
 
@@ -17,7 +17,10 @@ const MAX_IMPOSTORS = 20;
 const MAX_HITTERS = 5;
 const TOP_STATUSES = 3;
 const TOP_PATHS = 2;
-const MAX_TEXT_LENGTH = 60;
+/** Browsers differ only near the end of their User-Agents. */
+const MAX_GROUP_LENGTH = 120;
+/** Among fewer requests, groups say nothing. */
+const MIN_UNNAMED_REQUESTS = 100;
 
 export function auditSections(audit: Audit): TerminalSection[] {
   const sections = [
@@ -26,6 +29,8 @@ export function auditSections(audit: Audit): TerminalSection[] {
     addressSection(audit, "impostors", "IMPOSTOR ADDRESS"),
     addressSection(audit, "notOnList", "NOT ON THE OPERATOR'S LIST"),
     heavyHitterSection(audit),
+    groupSection(audit, "USER-AGENTS OF THE OTHERS", audit.unnamed.userAgents),
+    groupSection(audit, "PATHS OF THE OTHERS", audit.unnamed.paths),
     reasonSection("WHY SIGNATURES FAILED", audit.signatures.failures),
     reasonSection("WHY UNKNOWN", audit.unknownCauses),
   ];
@@ -33,7 +38,7 @@ export function auditSections(audit: Audit): TerminalSection[] {
 }
 
 function costSection(audit: Audit): TerminalSection {
-  const { crawlers, others, period, listSizes } = audit;
+  const { crawlers, others, own, period, listSizes } = audit;
   const withRobots = crawlers[0]?.disallowed !== undefined;
   const headings = [
     "CRAWLER",
@@ -58,11 +63,22 @@ function costSection(audit: Audit): TerminalSection {
     period ? bot.peakPerMinute : "-",
     ...(withRobots ? [bot.disallowed!] : []),
   ];
+  const restRow = (name: string, { requests, bytes }: Traffic): TerminalRow => [
+    name,
+    requests,
+    "",
+    "",
+    "",
+    "",
+    "",
+    bytesCell(audit, bytes),
+  ];
   return {
     rows: [
       withRobots ? [...headings, "DISALLOWED"] : headings,
       ...crawlers.slice(0, MAX_BOTS).map(rowOf),
-      ["(others)", others.requests, "", "", "", "", "", bytesCell(audit, others.bytes)],
+      restRow("(others)", others),
+      ...(own.requests > 0 ? [restRow("(your site)", own)] : []),
     ],
     note: truncationNote(MAX_BOTS, listSizes.crawlers, formatListSize(audit, "crawlers", listSizes.crawlers)),
   };
@@ -118,6 +134,18 @@ function heavyHitterSection(audit: Audit): TerminalSection {
   };
 }
 
+function groupSection(audit: Audit, heading: string, groups: UnnamedGroup[]): TerminalSection {
+  const rows = groups
+    .slice(0, audit.others.requests < MIN_UNNAMED_REQUESTS ? 0 : MAX_HITTERS)
+    .map(({ value, requests, refused, addresses }) => [
+      requests,
+      refused,
+      addresses,
+      shorten(value, MAX_GROUP_LENGTH) || "(none)",
+    ]);
+  return { rows: [["REQUESTS", "REFUSED", "ADDRESSES", heading], ...rows] };
+}
+
 function reasonSection(heading: string, counts: Record<string, number>): TerminalSection {
   return {
     rows: [
@@ -135,10 +163,4 @@ function truncationNote(shown: number, size: number, sizeText: string): string |
 
 function bytesCell({ hasBytes }: Audit, bytes: number): string {
   return hasBytes ? formatBytes(bytes).padStart("999 kB".length) : "-";
-}
-
-/** Also removes line breaks, so that untrusted text cannot fake a row. */
-function shorten(text: string): string {
-  const line = text.replace(/\s/g, " ");
-  return line.length > MAX_TEXT_LENGTH ? `${line.slice(0, MAX_TEXT_LENGTH - 1)}…` : line;
 }

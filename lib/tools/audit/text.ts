@@ -2,7 +2,7 @@
 import { crawlers } from "../../locales/en/crawlers.ts";
 import { verdict } from "../../locales/en/verdict.ts";
 import { formatBytes, formatCount, formatShare, joinWithAnd, pluralize } from "../drawing/format.ts";
-import type { Audit, AuditWarning, BoundedFigure, CrawlerTotals } from "./types.ts";
+import type { Audit, AuditWarning, BoundedFigure, CrawlerTotals, Traffic } from "./types.ts";
 
 const CODE_DESCRIPTIONS = new Map<string, string>([
   ...Object.entries(verdict.reasons),
@@ -28,6 +28,29 @@ const BOUNDED_FIGURE_NAMES: Record<BoundedFigure, string> = {
   disguised: "addresses that were refused",
 };
 
+const MAX_TEXT_LENGTH = 60;
+
+export function sumTraffic(parts: readonly Traffic[]): Traffic {
+  return {
+    requests: parts.reduce((sum, { requests }) => sum + requests, 0),
+    bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),
+  };
+}
+
+export function totalTraffic({ bots, others, own }: Audit): Traffic {
+  return sumTraffic([bots, others, own]);
+}
+
+/** Text from a log, as a part of one line. It can neither fake another line nor reverse the words after it. */
+export function shorten(text: string, maxLength = MAX_TEXT_LENGTH): string {
+  const line = text.replace(/\s/g, " ").replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+}
+
+export function formatMinute(isoTime: string): string {
+  return isoTime.slice(0, 16).replace("T", " ");
+}
+
 /** Describes a verdict's reason, or the cause of an `unknown`. */
 export function describeCode(code: string): string {
   return CODE_DESCRIPTIONS.get(code) ?? code;
@@ -43,15 +66,32 @@ export function formatListSize(audit: Audit, figure: BoundedFigure, size: number
   return `${audit.approximate.includes(figure) ? "at least " : ""}${formatCount(size)}`;
 }
 
-export function auditSummary({ bots, others, hasBytes, listSizes }: Audit): string {
-  const requests = bots.requests + others.requests;
+export function auditSummary(audit: Audit): string {
+  const { bots, own, hasBytes, listSizes } = audit;
+  const { requests, bytes } = totalTraffic(audit);
+  const ofOwn =
+    own.requests > 0
+      ? ` Your site itself made ${formatCount(own.requests)} (${formatShare(own.requests, requests)}), which are set apart.`
+      : "";
   if (bots.requests === 0)
-    return `No bot names itself in the ${pluralize(requests, "request")} that could be read.`;
-  const bytes = bots.bytes + others.bytes;
+    return `No bot names itself in the ${pluralize(requests, "request")} that could be read.${ofOwn}`;
   const ofBytes = hasBytes
     ? `, and took ${formatBytes(bots.bytes)} of ${formatBytes(bytes)} (${formatShare(bots.bytes, bytes)})`
     : "";
-  return `${pluralize(listSizes.crawlers, "bot")} made ${formatCount(bots.requests)} of ${pluralize(requests, "request")} (${formatShare(bots.requests, requests)})${ofBytes}.`;
+  return `${pluralize(listSizes.crawlers, "bot")} made ${formatCount(bots.requests)} of ${pluralize(requests, "request")} (${formatShare(bots.requests, requests)})${ofBytes}.${ofOwn}`;
+}
+
+/** The report says this first, because every name in it may then be false. */
+export function identityCaveat({ identities: { checkable, checked }, unknownCauses }: Audit): string[] {
+  if (checked >= checkable / 2) return [];
+  const [cause] = Object.keys(unknownCauses).filter((code) => code !== "no-proof-offered");
+  const extent =
+    checked === 0
+      ? "Nobody's identity was checked"
+      : `Identity was checked for only ${formatCount(checked)} of the ${pluralize(checkable, "request")} that could have been`;
+  return [
+    `${extent}, so any name in this report may be an impostor's.${cause ? ` ${describeCode(cause)}.` : ""}`,
+  ];
 }
 
 /** Warnings that the reader needs before trusting the figures. */

@@ -42,8 +42,10 @@ export function mergeServerFile(file: string, sections: string[]): string {
   return parts.flatMap((part) => (part.trim() === "" ? [] : `${part.trim()}\n`)).join("\n");
 }
 
-/** The rules that the earlier policy lacks come first, so that none of its `allow` rules hides them. */
+/** New rules go above the earlier ones, which could hide them, but below any first rules that let the owner's addresses in. */
 export function mergePolicy({ rules: earlier = [] }: Policy, { rules = [] }: Policy): Policy {
   const present = new Set(earlier.map((rule) => JSON.stringify(rule)));
-  return { rules: [...rules.filter((rule) => !present.has(JSON.stringify(rule))), ...earlier] };
+  const added = rules.filter((rule) => !present.has(JSON.stringify(rule)));
+  const place = earlier.findIndex(({ action, address }) => action !== "allow" || !address);
+  return { rules: earlier.toSpliced(place < 0 ? earlier.length : place, 0, ...added) };
 }

@@ -5,9 +5,13 @@ import { pageStyle } from "./style.ts";
 export interface Card {
   headline: string;
   detail: string;
+  /** A list that follows the detail. */
+  items?: readonly string[];
   advice: string;
   /** Commands or lines to copy. */
   steps: readonly { caption: string; lines: readonly string[] }[];
+  /** The same for other servers, which are folded away. */
+  otherSteps?: Card["steps"];
 }
 
 /** A whole report as one HTML file, with no scripts or external resources. */
@@ -35,9 +39,14 @@ export function definitions(entries: readonly (readonly [term: string, meaning: 
   return markup`<dl>${entries.map(([term, meaning]) => markup`<dt>${term}</dt><dd>${meaning}</dd>\n`)}</dl>`;
 }
 
-function card({ headline, detail, advice, steps }: Card): Markup {
-  return markup`<section><h3>${headline}</h3><p>${detail}</p><p><strong>What to do:</strong> ${advice}</p>
-${steps.map(({ caption, lines }) => markup`<p class="quiet">${caption}</p><pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`)}</section>\n`;
+function card({ headline, detail, items, advice, steps, otherSteps = [] }: Card): Markup {
+  return markup`<section><h3>${headline}</h3><p>${detail}</p>${items && markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`}
+<p><strong>What to do:</strong> ${advice}</p>
+${steps.map(step)}${otherSteps.length > 0 && markup`<details><summary>For other servers</summary>${otherSteps.map(step)}</details>`}</section>\n`;
+}
+
+function step({ caption, lines }: Card["steps"][number]): Markup {
+  return markup`<p class="quiet">${caption}</p><pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`;
 }
 
 /** A browser would otherwise break a line between an option's dashes and its name. */

@@ -26,7 +26,7 @@ tbody th { min-width: 11rem; font-weight: 600; }
 tbody th details > :not(summary) { font-weight: 400; }
 th:has(details) { width: 40%; }
 .count { text-align: right; font-variant-numeric: tabular-nums; }
-details ul { margin: .25rem 0; padding-left: 1.1rem; }
+details ul, section ul { margin: .25rem 0; padding-left: 1.1rem; }
 .bar { display: block; width: 100%; min-width: 5rem; height: .5rem; margin-top: .2rem; }
 .columns { display: block; width: 100%; height: 11rem; border-bottom: 1px solid var(--line); }
 .axis { display: flex; justify-content: space-between; }

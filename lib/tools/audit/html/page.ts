@@ -1,9 +1,16 @@
 import { type Markup, markup } from "../../drawing/markup.ts";
 import { cards, htmlPage } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
-import { auditFindings } from "../findings.ts";
+import type { Advice } from "../advice/advice.ts";
 import { formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
-import { auditCaveats, describeCode, auditFootnotes, auditSummary } from "../text.ts";
+import {
+  auditCaveats,
+  describeCode,
+  auditFootnotes,
+  auditSummary,
+  formatMinute,
+  identityCaveat,
+} from "../text.ts";
 import { COLOURS, timelineChart } from "./charts.ts";
 import {
   botTable,
@@ -13,24 +20,25 @@ import {
   reasonTable,
   skippedTable,
 } from "./tables.ts";
+import { ownTable, pathTable, userAgentTable } from "./unnamed-tables.ts";
 import { termList } from "./terms.ts";
 
 /** Renders the report as a single HTML file, with no scripts or external resources. */
-export function auditHtml(audit: Audit): string {
+export function auditHtml(audit: Audit, { findings, choice }: Advice): string {
   const { crawlers, timeline, signatures, unknownCauses, impostors, skipped, period } = audit;
-  const findings = auditFindings(audit);
-  const formatMinute = (time: string): string => time.slice(0, 16).replace("T", " ");
-  const body = markup`${auditCaveats(audit).map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
+  const body = markup`${[...identityCaveat(audit), ...auditCaveats(audit)].map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
 <p class="lead">${auditSummary(audit)}</p>
 <p class="quiet">${period !== null && `From ${formatMinute(period.from)} to ${formatMinute(period.to)} UTC. `}The words that this report uses are <a href="#terms">explained at its end</a>.</p>
 ${auditFootnotes(audit).map((note) => markup`<p class="quiet">${note}</p>`)}
 ${findings.length > 0 && markup`<h2>Findings, and what to do</h2>${cards(findings)}`}
+${choice && markup`<h2>Your choice</h2>${cards([choice])}`}
 <h2>Where the traffic came from</h2>${categoryTable(audit)}
 ${crawlers.length > 0 && markup`<h2>What each bot cost</h2>${botTable(audit)}`}
 ${timeline.length > 0 && markup`<h2>Bots over time</h2>${timelineChart(timeline)}`}
 ${impostors.length > 0 && markup`<h2>Impostors</h2>${impostorTable(audit, "impostors")}`}
 ${notOnListSection(audit)}
 ${otherVisitorsSection(audit)}
+${audit.own.requests > 0 && markup`<h2>Your site's own requests</h2><p>No command in this report refuses these.</p>${ownTable(audit)}`}
 ${
   signatures.requests > 0 &&
   markup`<h2>Signatures</h2><p>${formatCount(signatures.verified)} of ${pluralize(signatures.requests, "signed request")} verified.</p>
@@ -56,5 +64,5 @@ function otherVisitorsSection(audit: Audit): Markup {
   const { requests, bytes } = audit.others;
   return markup`<h2>Visitors that name no bot</h2>
 <p>They made ${pluralize(requests, "request")}${audit.hasBytes && ` and took ${formatBytes(bytes)}`}. Most such visitors are people, but a scraper that poses as a browser is counted here too.</p>
-${heavyHitterTable(audit, "address")}${heavyHitterTable(audit, "network")}`;
+${userAgentTable(audit)}${pathTable(audit)}${heavyHitterTable(audit, "address")}${heavyHitterTable(audit, "network")}`;
 }

@@ -2,10 +2,16 @@ import type { Category } from "../../../verify/crawlers/categories.ts";
 import { stackedBar } from "../../drawing/charts.ts";
 import { type Markup, markup } from "../../drawing/markup.ts";
 import { collapsibleTable, type Column, countColumn, table } from "../../drawing/table.ts";
-import type { Audit, CrawlerTotals, HeavyHitter, Impostor, Traffic } from "../types.ts";
-import { sumTraffic } from "../findings.ts";
+import type { Answers, Audit, CrawlerTotals, HeavyHitter, Impostor, Traffic } from "../types.ts";
 import { formatBytes, formatCount, formatShare, pluralize } from "../../drawing/format.ts";
-import { describeCode, formatListSize, sortedStatuses } from "../text.ts";
+import {
+  describeCode,
+  formatListSize,
+  formatMinute,
+  sortedStatuses,
+  sumTraffic,
+  totalTraffic,
+} from "../text.ts";
 import { CONCLUSIONS } from "./charts.ts";
 
 const VISIBLE_BOTS = 20;
@@ -20,14 +26,19 @@ function trafficColumns({ hasBytes }: Audit): (Column<Traffic> | false)[] {
   ];
 }
 
-const USER_AGENT_COLUMN: Column<{ userAgent: string }> = {
+export function answerColumns(audit: Audit): (Column<Answers> | false)[] {
+  const [requests, bytes] = trafficColumns(audit);
+  return [requests!, countColumn("Refused", ({ refused }) => refused), bytes!];
+}
+
+export const USER_AGENT_COLUMN: Column<{ userAgent: string }> = {
   heading: "User-Agent",
   cell: ({ userAgent }) => (userAgent === "" ? "None" : markup`<code>${userAgent}</code>`),
 };
 
 export function categoryTable(audit: Audit): Markup {
-  const { crawlers, others, bots, hasBytes } = audit;
-  const all = sumTraffic([bots, others]);
+  const { crawlers, others, own, bots, hasBytes } = audit;
+  const all = totalTraffic(audit);
   const rowOf = (name: Category): Traffic & { name: string } => ({
     name,
     ...sumTraffic(crawlers.filter(({ category }) => category === name)),
@@ -54,7 +65,12 @@ export function categoryTable(audit: Audit): Markup {
       shareColumn("Share of requests", "requests"),
       hasBytes && shareColumn("Share of data", "bytes"),
     ],
-    [...rows, ...(dropped.requests > 0 ? [dropped] : []), { name: "No bot named", ...others }],
+    [
+      ...rows,
+      ...(dropped.requests > 0 ? [dropped] : []),
+      { name: "No bot named", ...others },
+      ...(own.requests > 0 ? [{ name: "Your site itself", ...own }] : []),
+    ],
   );
 }
 
@@ -63,14 +79,14 @@ export function botTable(audit: Audit): Markup {
   const columns: (Column<CrawlerTotals> | false)[] = [
     { heading: "Bot", cell: (bot) => botDetails(bot, audit) },
     { heading: "Category", kind: "word", cell: ({ category }) => category },
-    ...trafficColumns(audit),
+    ...answerColumns(audit),
     period !== null && countColumn("Peak a minute", ({ peakPerMinute }) => peakPerMinute),
     crawlers[0]?.disallowed !== undefined && countColumn("Disallowed", ({ disallowed = 0 }) => disallowed),
     { heading: "Identity", cell: identityCell },
   ];
   const shown = costliestFirst(audit).slice(0, MAX_BOTS);
   return markup`<p class="quiet">The costliest come first, by their share of requests or of data. Open a name for its paths and statuses.</p>
-${collapsibleTable(columns, shown, VISIBLE_BOTS)}${truncationNote(shown.length, listSizes.crawlers, formatListSize(audit, "crawlers", listSizes.crawlers))}`;
+${collapsibleTable(columns, shown, VISIBLE_BOTS)}${truncationNote(shown.length, "costliest", listSizes.crawlers, formatListSize(audit, "crawlers", listSizes.crawlers))}`;
 }
 
 function costliestFirst({ crawlers, bots }: Audit): CrawlerTotals[] {
@@ -92,15 +108,16 @@ function botDetails(bot: CrawlerTotals, audit: Audit): Markup {
   );
   return markup`<details><summary>${bot.token}</summary>
 ${statuses.length > 0 && markup`<p>Statuses: ${statuses.join(", ")}</p>`}
+${bot.lastSeen !== null && markup`<p>Last seen: ${formatMinute(bot.lastSeen)} UTC</p>`}
 ${bot.signed > 0 && markup`<p>Signed: ${pluralize(bot.signed, "request")}</p>`}
-${paths.length > 0 && markup`<p>Top paths, of ${formatListSize(audit, "topPaths", bot.pathCount)}:</p><ul>${paths}</ul>`}
+${paths.length > 0 && markup`<p>Top paths${bot.impostor > 0 && ", with impostors'"}, of ${formatListSize(audit, "topPaths", bot.pathCount)}:</p><ul>${paths}</ul>`}
 <p>User-Agent: ${USER_AGENT_COLUMN.cell(bot)}</p></details>`;
 }
 
-function truncationNote(shown: number, size: number, sizeText: string): Markup | false {
+function truncationNote(shown: number, order: string, size: number, sizeText: string): Markup | false {
   return (
     shown < size &&
-    markup`<p class="quiet">These are the ${formatCount(shown)} busiest of ${sizeText}. For the full list, use --format json or --format csv.</p>`
+    markup`<p class="quiet">These are the ${formatCount(shown)} ${order} of ${sizeText}. For the full list, use --format json or --format csv.</p>`
   );
 }
 
@@ -110,10 +127,10 @@ export function impostorTable(audit: Audit, list: "impostors" | "notOnList"): Ma
   const columns: (Column<Impostor> | false)[] = [
     { heading: "Address", cell: ({ address }) => address },
     { heading: "Claimed", kind: "word", cell: ({ token }) => token },
-    ...trafficColumns(audit),
+    ...answerColumns(audit),
     USER_AGENT_COLUMN,
   ];
-  return markup`${collapsibleTable(columns, shown, VISIBLE_ADDRESSES)}${truncationNote(shown.length, size, formatListSize(audit, list, size))}`;
+  return markup`${collapsibleTable(columns, shown, VISIBLE_ADDRESSES)}${truncationNote(shown.length, "busiest", size, formatListSize(audit, list, size))}`;
 }
 
 export function heavyHitterTable(audit: Audit, kind: HeavyHitter["kind"]): Markup | false {
@@ -126,7 +143,7 @@ export function heavyHitterTable(audit: Audit, kind: HeavyHitter["kind"]): Marku
       cell: ({ address, proxy }) => (proxy ? `${address} (a proxy)` : address),
     },
     isNetwork && countColumn("Addresses", ({ addresses }) => addresses),
-    ...trafficColumns(audit),
+    ...answerColumns(audit),
     USER_AGENT_COLUMN,
   ];
   return (

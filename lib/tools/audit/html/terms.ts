@@ -15,6 +15,13 @@ const TERMS = {
     "Requests for pages that your robots.txt asks that bot to leave alone. They are counted when you give the file with --robots.",
   Status:
     "Your server's answer: 200 is a page, 301 a redirect, 304 unchanged, 403 refused, 404 not found, 429 too many requests, and 500 or more an error.",
+  Refused: "Requests that your server answered with 401, 403 or 429.",
+  People:
+    "Addresses that loaded styles, scripts or images, as a person's browser does and most scrapers do not.",
+  Fleet:
+    "One program that sends a browser's User-Agent from many addresses, so that no single address stands out.",
+  "The gate":
+    "Botseal's small server, which your web server asks about each request. Its policy can refuse impostors and share out limits.",
   Network: "Neighbouring addresses, which usually have one owner: a /24 of IPv4, or a /48 of IPv6.",
 };
 

@@ -1,0 +1,136 @@
+// The one choice in which the findings end, with one command for each target.
+import { parseRange } from "../../../protocol/http/address.ts";
+import { resolveBotName } from "../../../verify/crawlers/block-list.ts";
+import { type BlockingChoice, lower } from "../../blocking/choice.ts";
+import { isCategory } from "../../blocking/input.ts";
+import { joinWithAnd } from "../../drawing/format.ts";
+import type { Card } from "../../drawing/page.ts";
+import type { Audit } from "../types.ts";
+import { isSafeName } from "./bots.ts";
+import { type AuditFinding, listSome } from "./finding.ts";
+
+/** Stands for the list when nothing is refused unasked. `botseal rules` does not take it for a name. */
+const PLACEHOLDER = "...";
+const MAX_LISTED = 12;
+
+interface Target {
+  name: string;
+  caption: string;
+  /** The file that the command reads and replaces. */
+  file?: string;
+  /** It sees visitors' own addresses even behind a proxy. */
+  isInFront?: boolean;
+}
+
+const TARGETS: Target[] = [
+  {
+    name: "nginx",
+    file: "botseal.conf",
+    caption:
+      "For nginx, run this, put “include” and the full path of botseal.conf at the top of your server block, and reload:",
+  },
+  {
+    name: "apache",
+    file: "botseal.conf",
+    caption: "For Apache, include the file at the top of your VirtualHost:",
+  },
+  {
+    name: "caddy",
+    file: "botseal.conf",
+    caption: "For Caddy, import the file at the top of your site block:",
+  },
+  {
+    name: "cloudflare",
+    isInFront: true,
+    caption: "For Cloudflare, paste what this prints into a custom rule:",
+  },
+  {
+    name: "policy",
+    file: "policy.json",
+    isInFront: true,
+    caption: "For the gate, which keeps the other rules of its policy:",
+  },
+];
+
+export function choiceCard(
+  findings: AuditFinding[],
+  audit: Audit,
+  remembered: BlockingChoice,
+  isBehindProxy: boolean,
+): Card | undefined {
+  const added = withoutCovered(findings.flatMap(({ toRefuse = [] }) => toRefuse));
+  if (added.length === 0 && !findings.some(({ leavesChoice }) => leavesChoice)) return undefined;
+  const chosenBefore = [...remembered.values()]
+    .filter(({ name, access }) => access === "block" && isSafeToRepeat(name, audit))
+    .map(({ name }) => name);
+  const kept = [...chosenBefore, ...findings.flatMap(({ toKeep = [] }) => toKeep)];
+  const whole = withoutCovered([...added, ...kept]);
+  const addresses = whole.filter((entry) => parseRange(entry));
+  const names = [
+    ...whole.filter(isCategory),
+    ...whole.filter((entry) => !isCategory(entry) && !addresses.includes(entry)),
+  ];
+  const stays = whole.filter((entry) => !added.includes(entry));
+
+  const listFor = (entries: string[]): string[] => (added.length > 0 ? entries : [...entries, PLACEHOLDER]);
+  const robots = listFor(names).length > 0 && {
+    caption: "First ask the bots to stay away. Run this, and publish the new robots.txt:",
+    lines: [`${rulesCommand(listFor(names), "robots")} --robots robots.txt --keep${saveAs("robots.txt")}`],
+  };
+  const servers = TARGETS.flatMap(({ name, file, caption, isInFront }) => {
+    const list = listFor(isBehindProxy && !isInFront ? names : [...names, ...addresses]);
+    // With addresses alone, the rules for bots stay as they are.
+    const memory = robots
+      ? ` --robots robots.txt --keep${file ? ` ${file}` : ""}`
+      : file
+        ? ` --keep ${file}`
+        : "";
+    return list.length > 0
+      ? { caption, lines: [rulesCommand(list, name) + memory + (file ? saveAs(file) : "")] }
+      : [];
+  });
+  const detail = [
+    added.length === 0 &&
+      `To refuse one of those named above, write it in place of “${PLACEHOLDER}”. Otherwise, run nothing.`,
+    stays.length > 0 && `You already refuse ${listSome(stays, MAX_LISTED)}, and that stays.`,
+    "Each command holds the whole choice, and --keep adds it to whatever you chose with Botseal before.",
+    isBehindProxy &&
+      addresses.length > 0 &&
+      "Your server sees only your proxy's address, so only Cloudflare's and the gate's commands have the addresses.",
+  ];
+  return {
+    headline:
+      added.length > 0 ? `Refuse ${joinWithAnd(added)}` : "Nobody needs refusing unless you decide so",
+    detail: detail.filter(Boolean).join(" "),
+    advice: `Use the same folder each time${robots ? ", and save your site's present robots.txt in it first" : ""}. To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
+    steps: [...(robots ? [robots] : []), ...servers.slice(0, 1)],
+    otherSteps: servers.slice(1),
+  };
+}
+
+/** Whatever else the file remembers is kept by --keep, without the report advising it. */
+function isSafeToRepeat(name: string, audit: Audit): boolean {
+  const collectors = ["ai-training", "seo", "ai-agent"];
+  return isCategory(name)
+    ? collectors.includes(name)
+    : collectors.includes(resolveBotName(name)?.category ?? "") && isSafeName(name, audit);
+}
+
+/** Leaves out repeats, and the names that a category in the list takes in. */
+function withoutCovered(entries: string[]): string[] {
+  const unique = [...new Map(entries.map((entry) => [lower(entry), entry])).values()];
+  return unique.filter((entry) => {
+    const bot = isCategory(entry) || parseRange(entry) ? undefined : resolveBotName(entry);
+    return !bot || bot.unlisted || !unique.includes(bot.category);
+  });
+}
+
+function rulesCommand(list: string[], target: string): string {
+  const text = list.join(",");
+  return `npx botseal rules --block ${text.includes(" ") ? `"${text}"` : text} --for ${target}`;
+}
+
+/** The shell would empty the file before the command could read it, and a command that fails must leave it whole. */
+function saveAs(file: string): string {
+  return ` > ${file}.new && mv ${file}.new ${file}`;
+}

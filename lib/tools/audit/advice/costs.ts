@@ -1,0 +1,152 @@
+// Findings about what the bots that give their names, and are served, cost.
+import type { Category } from "../../../verify/crawlers/categories.ts";
+import { formatCount, joinWithAnd } from "../../drawing/format.ts";
+import { shorten, sumTraffic, totalTraffic } from "../text.ts";
+import type { Audit } from "../types.ts";
+import { type Bot, isWelcome } from "./bots.ts";
+import {
+  type AuditFinding,
+  describeCost,
+  listSome,
+  loadOf,
+  NOTABLE_SHARE,
+  trafficShare,
+  WEIGHT,
+} from "./finding.ts";
+
+/** The categories that owners often refuse. Those that are `chosen` go into the choice unasked. */
+const CATEGORY_ADVICE = {
+  "ai-training": {
+    name: "AI training bots",
+    chosen: true,
+    advice:
+      "They send you no visitors, and refusing them does not change your place in Google or Bing. Your choice below refuses them, as ai-training.",
+  },
+  seo: {
+    name: "SEO tools",
+    chosen: true,
+    advice:
+      "They gather data that they sell to marketers. Your choice below refuses them, as seo. If you use one yourself, add --except and its name to the commands.",
+  },
+  "ai-agent": {
+    name: "AI assistants",
+    chosen: false,
+    advice:
+      "They fetch pages to answer people's questions. If you refuse them, their answers stop citing you. If you want that, add ai-agent to your choice below.",
+  },
+} satisfies Partial<Record<Category, object>>;
+
+const MIN_CRAWL_REQUESTS = 20;
+const MAX_BOTS = 5;
+
+export function costFindings(audit: Audit, allBots: Bot[]): (AuditFinding | undefined)[] {
+  const bots = allBots.filter(
+    ({ treatment, isChosen, isExcepted }) =>
+      treatment !== "blocked" && treatment !== "limited" && !isChosen && !isExcepted,
+  );
+  const inCategory = (name: string): Bot[] => bots.filter(({ category }) => category === name);
+  return [
+    ...Object.entries(CATEGORY_ADVICE).map(([category, advice]) =>
+      categoryFinding(audit, category, advice, inCategory(category)),
+    ),
+    costliestFinding(
+      audit,
+      bots.filter((bot) => !isWelcome(bot) && !(bot.category in CATEGORY_ADVICE)),
+    ),
+    searchEnginesFinding(
+      audit,
+      inCategory("search").filter(({ treatment }) => treatment === "served"),
+    ),
+  ];
+}
+
+function categoryFinding(
+  audit: Audit,
+  category: string,
+  { name, chosen, advice }: (typeof CATEGORY_ADVICE)["seo"],
+  members: Bot[],
+): AuditFinding | undefined {
+  // One that asked only for robots.txt is already keeping away.
+  const bots = members.filter(({ requests, answers }) => requests > answers.robotsRequests);
+  if (bots.length === 0) return undefined;
+  // Owners may object to AI training at any volume. Other categories are reported only if their traffic is notable.
+  if (category !== "ai-training" && trafficShare(sumTraffic(bots), audit) < NOTABLE_SHARE / 2)
+    return undefined;
+  return {
+    weight: loadOf(bots, audit),
+    headline: `${name} made ${describeCost(sumTraffic(bots), audit)}`,
+    detail: describeBusiest(bots),
+    advice,
+    steps: [],
+    ...(chosen ? { toRefuse: [category] } : { leavesChoice: true }),
+  };
+}
+
+function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
+  // A few large downloads are not a crawl.
+  const minRequests = Math.min(MIN_CRAWL_REQUESTS, totalTraffic(audit).requests * NOTABLE_SHARE);
+  const heavy = bots
+    .filter(
+      (bot) => bot.requests - bot.refused >= minRequests && trafficShare(bot, audit) >= NOTABLE_SHARE / 2,
+    )
+    .sort((one, other) => loadOf([other], audit) - loadOf([one], audit))
+    .slice(0, MAX_BOTS);
+  if (heavy.length === 0) return undefined;
+  const toRefuse = heavy.filter(({ isSafeToRefuse }) => isSafeToRefuse).map(({ name }) => name);
+  const advice = [
+    toRefuse.length > 0 &&
+      `Your choice below refuses ${joinWithAnd(toRefuse)}. Take out any that you know and want.`,
+    toRefuse.length < heavy.length &&
+      `Refuse ${toRefuse.length > 0 ? "another" : "one"} only if you are sure that nothing of yours, and no service that you use, sends that name.`,
+  ];
+  return {
+    // Their load is not one problem, so the heaviest stands for all.
+    weight: loadOf(heavy.slice(0, 1), audit),
+    headline: `${listSome(heavy.map(({ name }) => name))} cost you the most, of the other bots and scripts`,
+    detail: "They are not known to bring visitors.",
+    items: heavy.map(
+      (bot) => `${bot.name} made ${describeCost(bot, audit)}${describeMainPath(bot)}. ${describeKind(bot)}`,
+    ),
+    advice: advice.filter(Boolean).join(" "),
+    steps: [],
+    toRefuse,
+  };
+}
+
+function describeKind({ category, isSafeToRefuse, totals }: Bot): string {
+  if (isSafeToRefuse) return "It crawls your pages.";
+  if (category === "library") return "Any script can send this library's name, even your own.";
+  if (category === "scanner") return "It is a security scanner, which you or your host may have ordered.";
+  return totals.posts > 0 ? "It posts data, as a webhook does." : "It may be a service that you use.";
+}
+
+function describeMainPath({ answers: { topPaths, requests } }: Bot): string {
+  const [top] = topPaths;
+  return top && top.requests > requests / 2 ? `, mostly for ${shorten(top.path)}` : "";
+}
+
+function searchEnginesFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
+  if (bots.length === 0) return undefined;
+  const proved = bots.filter(({ isGenuine }) => isGenuine).map((bot) => ({ ...bot.answers, name: bot.name }));
+  const all = sumTraffic(bots);
+  if (sumTraffic(proved).requests > all.requests / 2)
+    return {
+      weight: WEIGHT.nothingToDo,
+      headline: `Real search engines made ${describeCost(sumTraffic(proved), audit)}`,
+      detail: describeBusiest(proved),
+      advice: "Leave them be. A search engine that you block drops your pages from its results.",
+      steps: [],
+    };
+  return {
+    weight: trafficShare(all, audit) > 0.5 ? loadOf(bots, audit) : WEIGHT.nothingToDo,
+    headline: `Visitors that call themselves search engines made ${describeCost(all, audit)}`,
+    detail: `Most could not be checked, and anybody can take such a name. ${describeBusiest(bots)}`,
+    advice:
+      "Do not refuse these names, which would shut out the real search engines too. Only a check of their addresses can tell which are false.",
+    steps: [],
+  };
+}
+
+function describeBusiest(bots: readonly { name: string; requests: number }[]): string {
+  return `The requests came from ${listSome(bots.map(({ name, requests }) => `${name} (${formatCount(requests)})`))}.`;
+}

@@ -1,0 +1,90 @@
+// What a finding is, and the measures and phrases that all findings share.
+import { formatBytes, formatShare, joinWithAnd, pluralize } from "../../drawing/format.ts";
+import type { Card } from "../../drawing/page.ts";
+import { sumTraffic, totalTraffic } from "../text.ts";
+import type { Answers, Audit, Traffic } from "../types.ts";
+
+export interface AuditFinding extends Card {
+  /** How much it matters: the share of the site's load that it concerns, or one of `WEIGHT`. */
+  weight: number;
+  /** Categories, names and addresses that are safe to refuse, and that the server does not refuse yet. */
+  toRefuse?: string[];
+  /** Those that it refuses already, and that a new choice must not let in again. */
+  toKeep?: string[];
+  /** Whether it names somebody that only the owner can decide to refuse. */
+  leavesChoice?: boolean;
+}
+
+/** The weights of findings that are not about load. */
+export const WEIGHT = {
+  searchRefused: 3,
+  searchPerhapsRefused: 2,
+  /** Below a load of a tenth of the log, and above any lesser one. */
+  needsRepair: 0.1,
+  gettingRound: 0.05,
+  blocksHold: 0.005,
+  nothingToDo: 0,
+};
+
+export const NOTABLE_SHARE = 0.02;
+export const NOTABLE_REQUESTS = 100;
+const MAX_NAMED = 3;
+const MIN_REFUSALS = 3;
+const MOSTLY = 0.8;
+
+/** The larger of its shares of the site's requests and of its bytes. */
+export function trafficShare({ requests, bytes }: Traffic, audit: Audit): number {
+  const all = totalTraffic(audit);
+  return Math.max(requests / all.requests, bytes / Math.max(1, all.bytes));
+}
+
+/** A refusal costs next to nothing, and bytes cost less than requests, since large answers are mostly plain files. */
+export function loadOf(parts: readonly (Traffic & { refused: number })[], audit: Audit): number {
+  const answered = parts.map(({ requests, refused, bytes }) => ({
+    requests: requests - refused,
+    bytes: bytes / 4,
+  }));
+  return trafficShare(sumTraffic(answered), audit);
+}
+
+export function isNotable(traffic: Traffic, audit: Audit): boolean {
+  return traffic.requests >= NOTABLE_REQUESTS && trafficShare(traffic, audit) >= NOTABLE_SHARE;
+}
+
+/** Whether the server now refuses this address or path: nearly always, or since some time. */
+export function isHeld({ requests, refused, lastServed, firstRefused }: Answers): boolean {
+  if (refused >= requests * MOSTLY) return true;
+  // A scanner meets a few 403s among its 404s, so refusals must also be a good part of all its requests.
+  const beganLater = lastServed !== null && firstRefused !== null && lastServed < firstRefused;
+  return beganLater && refused >= Math.max(MIN_REFUSALS, requests / 5);
+}
+
+export function describeCost({ requests, bytes }: Traffic, audit: Audit): string {
+  const all = totalTraffic(audit);
+  const ofRequests = `${pluralize(requests, "request")} (${formatShare(requests, all.requests)})`;
+  return audit.hasBytes
+    ? `${ofRequests} and took ${formatBytes(bytes)} (${formatShare(bytes, all.bytes)})`
+    : ofRequests;
+}
+
+/** Such as "A, B, C and 2 more". */
+export function listSome(items: readonly string[], most = MAX_NAMED): string {
+  const rest = items.length > most ? [`${items.length - most} more`] : [];
+  return joinWithAnd([...items.slice(0, most), ...rest]);
+}
+
+export function isOrAre(items: readonly unknown[]): string {
+  return items.length === 1 ? "is" : "are";
+}
+
+/** A step that adds one rule to the gate's policy. It is ASCII, so a log's text in it is shown and copied unchanged. */
+export function policyStep(rule: object): Card["steps"][number] {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return {
+    caption:
+      'For the gate (docs/gate.md), add this to the "rules" of policy.json, below any that lets your own server in. A new policy is {"rules": []}.',
+    lines: JSON.stringify(rule, null, 2)
+      .replace(/[^\n -~]/g, escape)
+      .split("\n"),
+  };
+}

@@ -1,0 +1,185 @@
+// Findings about one path that takes much of the load.
+import type { Card } from "../../drawing/page.ts";
+import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
+import { shorten, totalTraffic } from "../text.ts";
+import type { Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
+import { type AuditFinding, isHeld, isNotable, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
+
+export const CHALLENGE =
+  "A challenge, such as Anubis or your CDN's, has each browser pass a short test before it gets a page. Leave search engines, feeds and webhooks out of it.";
+
+const XMLRPC = /\/xmlrpc\.php(\?|$)/i;
+const JETPACK = /[?&]for(&|$)/;
+const LOGIN = /\/wp-login\.php(\?|$)/i;
+/** Any site has a busiest page, so another path must take this share of all requests. */
+const FLOOD_SHARE = 0.2;
+const LOGINS_PER_MINUTE = 10;
+const MANY_ADDRESSES = 50;
+
+/** They spare Jetpack, through which WooCommerce's payments also work. It always sends `for=jetpack`. */
+const XMLRPC_RULES: Card["steps"] = [
+  {
+    caption: "For nginx, add this at the end of botseal.conf, which your server block includes:",
+    lines: [
+      'set $botseal_xmlrpc "$uri?$arg_for";',
+      'if ($botseal_xmlrpc ~* "/xmlrpc\\.php(?!\\?jetpack$)") { return 403; }',
+    ],
+  },
+  {
+    caption: "For Apache, at the end of botseal.conf, which your VirtualHost includes:",
+    lines: [
+      "RewriteEngine On",
+      "RewriteCond %{QUERY_STRING} !(^|&)for=jetpack(&|$)",
+      "RewriteRule /xmlrpc\\.php - [F,NC]",
+    ],
+  },
+  {
+    caption: "For Caddy, at the end of botseal.conf, which your site block imports:",
+    lines: [
+      "@botseal_xmlrpc {",
+      "  path_regexp (?i)/xmlrpc\\.php",
+      "  not query for=jetpack",
+      "}",
+      "handle @botseal_xmlrpc {",
+      "  respond 403",
+      "}",
+    ],
+  },
+];
+
+/** In a server block, its `limit_req` would hide those that the site inherits from the http block. */
+const LOGIN_LIMIT: Card["steps"][number] = {
+  caption:
+    "For nginx, put this in the http block, as in /etc/nginx/conf.d/botseal-login.conf. Leave out the last line if that block has one like it, and repeat the limit_req line in any block that has its own:",
+  lines: [
+    'map "$request_method $uri" $botseal_login { "~*^POST .*/wp-login\\.php" $binary_remote_addr; }',
+    `limit_req_zone $botseal_login zone=botseal_login:1m rate=${LOGINS_PER_MINUTE}r/m;`,
+    `limit_req zone=botseal_login burst=${LOGINS_PER_MINUTE} nodelay;`,
+    "limit_req_status 429;",
+  ],
+};
+
+const isMostlyPosts = (path: PathGroup): boolean => path.posts > path.requests / 2;
+const isXmlrpc = ({ value }: PathGroup): boolean => XMLRPC.test(value) && !JETPACK.test(value);
+
+export function isPathHeld(path: PathGroup): boolean {
+  return isHeld(path) || path.limited >= path.requests / 5;
+}
+
+/** The WordPress paths at which passwords are guessed, if they take a notable load. */
+function attackedPaths(audit: Audit): PathGroup[] {
+  return audit.unnamed.paths.filter(
+    (path) =>
+      (isXmlrpc(path) || LOGIN.test(path.value)) &&
+      path.posts >= NOTABLE_REQUESTS &&
+      isNotable(path, audit),
+  );
+}
+
+/** Whether this source posts mostly to an attacked path, whose own finding then covers it. */
+export function isGuessing({ samplePath, posts, requests }: HeavyHitter | UserAgentGroup, audit: Audit): boolean {
+  return posts > requests / 2 && attackedPaths(audit).some(({ value }) => value === samplePath);
+}
+
+/** `hasAddresses` says whether the server itself sees each visitor's address. */
+export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding | undefined)[] {
+  const attacked = attackedPaths(audit);
+  // A site that answers 404 there runs no WordPress.
+  const open = attacked.filter((path) => !isPathHeld(path) && path.served > 0);
+  const xmlrpc = open.find(isXmlrpc);
+  const login = open.find(({ value }) => LOGIN.test(value));
+  const flooded = audit.unnamed.paths.filter((path) => !open.includes(path) && isFlooded(path, audit));
+  return [
+    xmlrpc && { ...describePath(xmlrpc, audit), ...xmlrpcAdvice(xmlrpc, audit) },
+    login && { ...describePath(login, audit), ...loginAdvice(login, audit, hasAddresses) },
+    ...flooded.map((path) => ({ ...describePath(path, audit), ...floodAdvice(path, audit) })),
+  ];
+}
+
+/** A page that people read, and one that a fleet's finding covers, are not floods. */
+function isFlooded(path: PathGroup, audit: Audit): boolean {
+  if (path.asset || isPathHeld(path) || path.requests < NOTABLE_REQUESTS) return false;
+  if (path.requests < totalTraffic(audit).requests * FLOOD_SHARE) return false;
+  if (isMostlyPosts(path)) return true;
+  if (
+    audit.unnamed.userAgents.some(
+      ({ value, fleet, requests }) => fleet && value === path.userAgent && requests > path.requests / 2,
+    )
+  )
+    return false;
+  return audit.unnamed.hasAssets ? path.people < path.addresses / 2 : path.value.includes("?");
+}
+
+function describePath(path: PathGroup, audit: Audit): Pick<AuditFinding, "weight" | "headline"> {
+  const share = formatShare(path.requests, totalTraffic(audit).requests);
+  return {
+    weight: loadOf([path], audit),
+    headline: `${shorten(path.value)} took ${share} of all requests${isMostlyPosts(path) ? ", mostly POSTs" : ""}`,
+  };
+}
+
+function describeSenders(
+  { requests, addresses, refused, approximate }: PathGroup,
+  { notices }: Audit,
+): string {
+  const from = notices.includes("proxy-addresses")
+    ? ""
+    : `, from ${approximate ? "about " : ""}${pluralize(addresses, "address")}`;
+  return `It got ${pluralize(requests, "request")} that name no bot${from}.${refused > 0 ? ` Your server refused ${formatCount(refused)}.` : ""}`;
+}
+
+type PathAdvice = Pick<AuditFinding, "detail" | "advice" | "steps" | "otherSteps">;
+
+function xmlrpcAdvice(path: PathGroup, audit: Audit): PathAdvice {
+  return {
+    detail: `${describeSenders(path, audit)} This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.`,
+    advice:
+      "Close it. That stops pingbacks, and any app that signs in through it, such as older WordPress phone apps and desktop editors. If you need one of those, leave it open and require a second factor for every account. The rule leaves Jetpack working.",
+    steps: XMLRPC_RULES.slice(0, 1),
+    otherSteps: XMLRPC_RULES.slice(1),
+  };
+}
+
+function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): PathAdvice {
+  const detail = `${describeSenders(path, audit)} This is WordPress's sign-in page, so somebody is probably guessing passwords.`;
+  const first =
+    "Do not close it, or you and your users cannot sign in. Require a second factor for every account.";
+  if (!hasAddresses)
+    return {
+      detail,
+      advice: `${first} A limit for each address would lock you out too, until your server sees its visitors' own addresses. Until then, put your CDN's challenge on this path.`,
+      steps: [],
+    };
+  if (path.posts < path.addresses * LOGINS_PER_MINUTE)
+    return {
+      detail,
+      advice: `${first} Each address tries too seldom for a limit to catch it, so only a challenge on this path will cut the load. ${CHALLENGE}`,
+      steps: [],
+    };
+  return {
+    detail,
+    advice: `${first} Then allow each address ${LOGINS_PER_MINUTE} tries a minute. People who share an address, as in an office, share that limit, and wait up to a minute when they reach it.`,
+    steps: [LOGIN_LIMIT],
+    otherSteps: [policyStep({ path: loginPrefix(path), action: "limit", perMinute: LOGINS_PER_MINUTE })],
+  };
+}
+
+/** WordPress may be in a folder. */
+function loginPrefix({ value }: PathGroup): string {
+  return /^(\/[\w-]+)*\/wp-login\.php/i.exec(value)?.[0] ?? "/wp-login.php";
+}
+
+function floodAdvice(path: PathGroup, audit: Audit): PathAdvice {
+  const detail = `${describeSenders(path, audit)}${path.people > 0 ? ` ${formatCount(path.people)} of those addresses also loaded styles or images, as people do.` : ""}`;
+  let advice =
+    "See in the tables below who asks for it. If it is a monitor or an app of yours, have it ask less often. Otherwise cache its answer.";
+  if (path.served === 0)
+    advice =
+      "None of them got a page, so it costs little unless your application makes the error or the redirect. If it does, have your server answer this path itself.";
+  else if (isMostlyPosts(path))
+    advice =
+      "Do not close it before you know what it is for: your own pages, an app or a webhook may post to it. If it is a form that strangers abuse, put a challenge on that form.";
+  else if (path.addresses >= MANY_ADDRESSES)
+    advice = `Cache its answer if you can. Closing or limiting it would hit your readers too, and the requests come from too many addresses to refuse, so otherwise only a challenge on this path will help. ${CHALLENGE}`;
+  return { detail, advice, steps: [] };
+}
