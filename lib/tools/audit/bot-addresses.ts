@@ -21,12 +21,13 @@ class AddressEntry extends AnswerEntry {
     this.#userAgent = userAgent;
   }
 
-  totals(): Impostor {
+  totals(sources: Sources): Impostor {
     return {
       address: addressText(this.key),
       token: this.result.token,
       ...this.answers.totals(),
       userAgent: userAgentSample(this.#userAgent),
+      unnamedRequests: sources.addresses.get(this.key)?.requests ?? 0,
     };
   }
 }
@@ -51,10 +52,10 @@ export class BotAddresses {
 
   totals(sources: Sources): Pick<Totals, "impostors" | "notOnList" | "disguised"> {
     return {
-      impostors: this.impostors.ranked().map(([, entry]) => entry.totals()),
+      impostors: this.impostors.ranked().map(([, entry]) => entry.totals(sources)),
       notOnList: this.notOnList
         .ranked()
-        .map(([, entry]) => ({ ...entry.totals(), cause: entry.result.cause! })),
+        .map(([, entry]) => ({ ...entry.totals(sources), cause: entry.result.cause! })),
       disguised: this.#disguised(sources),
     };
   }

@@ -116,6 +116,8 @@ export interface Impostor extends Answers {
   token: string;
   /** A User-Agent that it sent. */
   userAgent: string;
+  /** How many requests that name no bot came from the same address, which may then be a person's or a proxy's. */
+  unnamedRequests: number;
 }
 
 /** An address that claimed to be a crawler and is not on its operator's list. It may still be genuine. */

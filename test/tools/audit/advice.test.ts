@@ -223,6 +223,17 @@ describe("the load that has no name", () => {
     expect(findings).toHaveLength(2);
   });
 
+  it("finds that flood under a library's name too, but not in Jetpack's", async () => {
+    const under = (agent) => advise([readers(20), posts(300, "/xmlrpc.php", addressOf, { agent })]);
+    expect((await under("python-requests/2.32.3")).findings[0].steps[0].lines[1]).toContain("return 403");
+    expect((await under("Jetpack by WordPress.com")).findings.flatMap(({ steps }) => steps)).toEqual([]);
+  });
+
+  it("says so when most requests are scanners' guesses", async () => {
+    const guesses = times(400, (index) => ({ ip: addressOf(index % 40), agent: "-", path: `/${index}.php`, status: 404 }));
+    expect((await advise([readers(20), guesses])).headlines).toEqual(["87% of all requests name no bot, and ask for pages that do not exist"]);
+  });
+
   it.each([
     ["Jetpack's calls", posts(300, "/xmlrpc.php?for=jetpack&token=1", addressOf)],
     ["the site's own forms", posts(300, "/wp-admin/admin-ajax.php", () => "70.1.1.9")],

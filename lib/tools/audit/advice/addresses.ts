@@ -125,11 +125,12 @@ function kindOf(hitter: HeavyHitter, audit: Audit): SourceKind {
   if (people > 0) return "people";
   if (hitter.own || hitter.searchEngine) return "shared";
   if (paths.some((path) => path.value === samplePath && path.requests > requests / 2)) return "service";
-  // Without assets in the log, nothing shows that a network has no readers.
-  const scans = notFound > requests / 3 && hitter.served < requests / 5 && (hasAssets || kind === "address");
+  const scans = notFound > requests / 3 && hitter.served < requests / 5;
   const scrapes = hasAssets && namesBrowser(userAgent) && posts === 0;
   if (!(scans || scrapes) || !isStrangers(hitter.address, audit)) return "unclear";
   if (!isRecent(hitter, audit)) return "gone";
+  // Without assets in the log, nothing shows that a network has no readers.
+  if (kind === "network" && !hasAssets) return "unclear";
   return scans ? "scanner" : "scraper";
 }
 

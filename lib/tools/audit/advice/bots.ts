@@ -71,7 +71,15 @@ export function botsOf(audit: Audit, choice: BlockingChoice): Bot[] {
   return bots.sort((one, other) => other.requests - one.requests);
 }
 
-function treatmentOf({ requests, robotsRequests, served, refused, limited, notFound, latest }: CrawlerAnswers): Treatment {
+function treatmentOf({
+  requests,
+  robotsRequests,
+  served,
+  refused,
+  limited,
+  notFound,
+  latest,
+}: CrawlerAnswers): Treatment {
   if (refused === 0 || latest.servedInARow >= LIFTED_RUN) return "served";
   if (limited > refused / 2) return limited >= MIN_RUN ? "limited" : "served";
   const isRefusedOutright = served === 0 && refused >= (requests - robotsRequests) / 3;

@@ -2,7 +2,7 @@
 import type { Card } from "../../drawing/page.ts";
 import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
 import { shorten, totalTraffic } from "../text.ts";
-import type { Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
+import type { Answers, Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
 import { type AuditFinding, isHeld, isNotable, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
 
 export const CHALLENGE =
@@ -19,14 +19,14 @@ const MANY_ADDRESSES = 50;
 /** They spare Jetpack, through which WooCommerce's payments also work. It always sends `for=jetpack`. */
 const XMLRPC_RULES: Card["steps"] = [
   {
-    caption: "For nginx, add this at the end of botseal.conf, which your server block includes:",
+    caption: "For nginx, put this in your server block, outside any location, or at the end of botseal.conf if you include that:",
     lines: [
       'set $botseal_xmlrpc "$uri?$arg_for";',
       'if ($botseal_xmlrpc ~* "/xmlrpc\\.php(?!\\?jetpack$)") { return 403; }',
     ],
   },
   {
-    caption: "For Apache, at the end of botseal.conf, which your VirtualHost includes:",
+    caption: "For Apache, at the top of your VirtualHost, or at the end of botseal.conf:",
     lines: [
       "RewriteEngine On",
       "RewriteCond %{QUERY_STRING} !(^|&)for=jetpack(&|$)",
@@ -34,7 +34,7 @@ const XMLRPC_RULES: Card["steps"] = [
     ],
   },
   {
-    caption: "For Caddy, at the end of botseal.conf, which your site block imports:",
+    caption: "For Caddy, at the top of your site block, or at the end of botseal.conf:",
     lines: [
       "@botseal_xmlrpc {",
       "  path_regexp (?i)/xmlrpc\\.php",
@@ -59,7 +59,7 @@ const LOGIN_LIMIT: Card["steps"][number] = {
   ],
 };
 
-const isMostlyPosts = (path: PathGroup): boolean => path.posts > path.requests / 2;
+const isMostlyPosts = (path: Answers): boolean => path.posts > path.requests / 2;
 const isXmlrpc = ({ value }: PathGroup): boolean => XMLRPC.test(value) && !JETPACK.test(value);
 
 export function isPathHeld(path: PathGroup): boolean {
@@ -70,14 +70,15 @@ export function isPathHeld(path: PathGroup): boolean {
 function attackedPaths(audit: Audit): PathGroup[] {
   return audit.unnamed.paths.filter(
     (path) =>
-      (isXmlrpc(path) || LOGIN.test(path.value)) &&
-      path.posts >= NOTABLE_REQUESTS &&
-      isNotable(path, audit),
+      (isXmlrpc(path) || LOGIN.test(path.value)) && path.posts >= NOTABLE_REQUESTS && isNotable(path, audit),
   );
 }
 
 /** Whether this source posts mostly to an attacked path, whose own finding then covers it. */
-export function isGuessing({ samplePath, posts, requests }: HeavyHitter | UserAgentGroup, audit: Audit): boolean {
+export function isGuessing(
+  { samplePath, posts, requests }: HeavyHitter | UserAgentGroup,
+  audit: Audit,
+): boolean {
   return posts > requests / 2 && attackedPaths(audit).some(({ value }) => value === samplePath);
 }
 
@@ -90,10 +91,41 @@ export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding
   const login = open.find(({ value }) => LOGIN.test(value));
   const flooded = audit.unnamed.paths.filter((path) => !open.includes(path) && isFlooded(path, audit));
   return [
-    xmlrpc && { ...describePath(xmlrpc, audit), ...xmlrpcAdvice(xmlrpc, audit) },
+    xmlrpc && { ...describePath(xmlrpc, audit), ...xmlrpcAdvice(describeSenders(xmlrpc, audit)) },
     login && { ...describePath(login, audit), ...loginAdvice(login, audit, hasAddresses) },
+    !xmlrpc ? namedXmlrpcFinding(audit) : undefined,
+    missingPagesFinding(audit),
     ...flooded.map((path) => ({ ...describePath(path, audit), ...floodAdvice(path, audit) })),
   ];
+}
+
+/** A script may flood it under its library's name, or a crawler's. Bots' paths have no query, so Jetpack is known by name. */
+function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
+  const [flood] = audit.crawlers.flatMap(({ token, answers }) =>
+    Object.values(answers).flatMap((part) => {
+      const [top] = part.topPaths;
+      const isFlood = top && XMLRPC.test(top.path) && top.requests > part.requests / 2 && isMostlyPosts(part);
+      const isOpen = part.served > 0 && !isHeld(part) && !/jetpack|wordpress/i.test(token);
+      return isFlood && isOpen && isNotable(part, audit) ? { ...part, requests: top.requests, value: top.path, token } : [];
+    }),
+  );
+  if (!flood) return undefined;
+  const senders = `It got ${pluralize(flood.requests, "request")} under the name ${flood.token}.`;
+  return { ...describePath(flood, audit), ...xmlrpcAdvice(senders) };
+}
+
+function missingPagesFinding(audit: Audit): AuditFinding | undefined {
+  const missing = audit.unnamed.userAgents.reduce((sum, { notFound }) => sum + notFound, 0);
+  const { requests } = totalTraffic(audit);
+  const isOnePath = audit.unnamed.paths.some(({ notFound }) => notFound > missing / 2);
+  if (missing < Math.max(NOTABLE_REQUESTS, requests * FLOOD_SHARE) || isOnePath) return undefined;
+  return {
+    weight: missing / requests,
+    headline: `${formatShare(missing, requests)} of all requests name no bot, and ask for pages that do not exist`,
+    detail: "They got 404. Most such requests come from scanners, which look for old software and forgotten files, and which change their addresses often.",
+    advice: "See in the table of paths that none is a page of yours that has moved. Keep your software up to date. Otherwise they cost little, unless your application starts up to make each 404 page.",
+    steps: [],
+  };
 }
 
 /** A page that people read, and one that a fleet's finding covers, are not floods. */
@@ -110,7 +142,7 @@ function isFlooded(path: PathGroup, audit: Audit): boolean {
   return audit.unnamed.hasAssets ? path.people < path.addresses / 2 : path.value.includes("?");
 }
 
-function describePath(path: PathGroup, audit: Audit): Pick<AuditFinding, "weight" | "headline"> {
+function describePath(path: Answers & { value: string }, audit: Audit): Pick<AuditFinding, "weight" | "headline"> {
   const share = formatShare(path.requests, totalTraffic(audit).requests);
   return {
     weight: loadOf([path], audit),
@@ -130,11 +162,11 @@ function describeSenders(
 
 type PathAdvice = Pick<AuditFinding, "detail" | "advice" | "steps" | "otherSteps">;
 
-function xmlrpcAdvice(path: PathGroup, audit: Audit): PathAdvice {
+function xmlrpcAdvice(senders: string): PathAdvice {
   return {
-    detail: `${describeSenders(path, audit)} This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.`,
+    detail: `${senders} This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.`,
     advice:
-      "Close it. That stops pingbacks, and any app that signs in through it, such as older WordPress phone apps and desktop editors. If you need one of those, leave it open and require a second factor for every account. The rule leaves Jetpack working.",
+      "Close it. That stops pingbacks, and any app that signs in through it, such as older WordPress phone apps and desktop editors. If you need one of those, leave it open, and give every account a long password of its own. The rule leaves Jetpack working.",
     steps: XMLRPC_RULES.slice(0, 1),
     otherSteps: XMLRPC_RULES.slice(1),
   };

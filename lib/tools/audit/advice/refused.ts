@@ -7,6 +7,8 @@ import { type AuditFinding, isOrAre, listSome, WEIGHT } from "./finding.ts";
 
 const MAX_ITEMS = 5;
 const MIN_REFUSALS = 3;
+/** Fewer may be the owner trying a rule with curl. */
+const MIN_LOCAL_REFUSALS = 20;
 const WHERE_TO_LOOK =
   "Look for a password, a security plugin, a rule on addresses or countries, or a rule on words such as “bot” in the User-Agent.";
 
@@ -96,7 +98,7 @@ function servicesFinding(services: Bot[]): AuditFinding | undefined {
 
 function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
   const sources = own.sources.filter(
-    ({ refused, requests }) => refused >= Math.max(MIN_REFUSALS, requests / 10),
+    ({ kind, refused, requests }) => refused >= Math.max(kind === "wordpress" ? MIN_REFUSALS : MIN_LOCAL_REFUSALS, requests / 10),
   );
   if (sources.length === 0) return undefined;
   const refused = sources.reduce((sum, source) => sum + source.refused, 0);
@@ -108,8 +110,8 @@ function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
   return {
     weight: WEIGHT.needsRepair,
     headline: `Your site refused ${formatCount(refused)} of its own ${pluralize(own.requests, "request")}`,
-    detail: `A site calls itself to run its background jobs, such as sending mail and publishing posts on time. The jobs behind these requests did not run.${last ? ` The last refusal was at ${formatMinute(last)} UTC.` : ""}`,
-    advice: `Let the site reach itself. Look for a password in front of a folder, such as /wp-admin/, which must leave admin-ajax.php open.${names.length > 0 ? ` Remove any rule on the name ${joinWithAnd(names)}.` : ""}`,
+    detail: `A site calls itself to run its background jobs, such as sending mail and publishing posts on time. The jobs behind these requests probably did not run.${last ? ` The last refusal was at ${formatMinute(last)} UTC.` : ""}`,
+    advice: `Let the site reach itself. Search the log for these requests to see their paths. The cause may be a plugin, or a password on /wp-admin/ that does not leave admin-ajax.php open.${names.length > 0 ? ` If a rule refuses the name ${joinWithAnd(names)}, remove it.` : ""}`,
     steps: [],
   };
 }

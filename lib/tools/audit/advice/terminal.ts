@@ -5,6 +5,7 @@ import type { Card } from "../../drawing/page.ts";
 import type { Advice } from "./advice.ts";
 
 const MAX_FINDINGS = 6;
+const MAX_STEP_LINES = 10;
 const WIDTH = 96;
 const INDENT = "   ";
 
@@ -31,10 +32,11 @@ function cardLines(mark: string, { headline, detail, items = [], advice, steps }
     ...wrap(detail, INDENT),
     ...items.flatMap((item) => wrap(item, `${INDENT}- `)),
     ...wrap(`What to do: ${advice}`, INDENT),
-    ...steps.flatMap(({ caption, lines }) => [
-      ...wrap(caption, INDENT),
-      ...lines.map((line) => `${INDENT}  ${line}`),
-    ]),
+    ...steps.flatMap(({ caption, lines }) =>
+      lines.length > MAX_STEP_LINES
+        ? `${INDENT}The HTML report has the lines to copy.`
+        : [...wrap(caption, INDENT), ...lines.map((line) => `${INDENT}  ${line}`)],
+    ),
   ];
 }
 
