@@ -1,7 +1,8 @@
 // Made-up access logs, and ways to read the advice on them.
 import { BROWSER } from "./dns.ts";
 
-export const GPTBOT = "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2; +https://openai.com/gptbot)";
+export const GPTBOT =
+  "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2; +https://openai.com/gptbot)";
 export const OLD_CHROME = BROWSER.replace("150", "114");
 export const WORDPRESS = "WordPress/6.7.1; https://shop.example";
 
@@ -21,7 +22,12 @@ export const readers = (count, more = {}) =>
 
 /** One request from each of many addresses. */
 export const fleet = (count, more = {}) =>
-  times(count, (index) => ({ ip: addressOf(index), agent: OLD_CHROME, path: `/tea/${index}/?colour=${index}`, ...more }));
+  times(count, (index) => ({
+    ip: addressOf(index),
+    agent: OLD_CHROME,
+    path: `/tea/${index}/?colour=${index}`,
+    ...more,
+  }));
 
 export const crawl = (count, agent, more = {}) =>
   times(count, (index) => ({ ip: "80.1.1.1", agent, path: `/tea/${index}/`, ...more }));
@@ -37,20 +43,24 @@ export const ownJobs = (count, more = {}) =>
 
 /** The visits in the combined format, ten in a second, from 07:00 on the given day of January 2027. */
 export function logOf(visits) {
-  const lines = visits.map(({ ip, agent, method = "GET", path = "/", status = 200, bytes = 1000, day = 15 }, index) => {
-    const time = new Date(7 * 3_600_000 + index * 100).toISOString().slice(11, 19);
-    return `${ip} - - [${String(day).padStart(2, "0")}/Jan/2027:${time} +0000] "${method} ${path} HTTP/1.1" ${status} ${bytes} "-" "${agent}"\n`;
-  });
+  const lines = visits.map(
+    ({ ip, agent, method = "GET", path = "/", status = 200, bytes = 1000, day = 15 }, index) => {
+      const time = new Date(7 * 3_600_000 + index * 100).toISOString().slice(11, 19);
+      return `${ip} - - [${String(day).padStart(2, "0")}/Jan/2027:${time} +0000] "${method} ${path} HTTP/1.1" ${status} ${bytes} "-" "${agent}"\n`;
+    },
+  );
   return lines.join("");
 }
 
 /** The blocks of commands and configuration in an HTML report, by their captions. */
 export function stepsIn(html) {
-  const textOf = (part) => part.replace(/<\/?span>/g, "").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
+  const textOf = (part) =>
+    part.replace(/<\/?span>/g, "").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
   return [...html.matchAll(/<p class="quiet">([^<]*)<\/p><pre>([^]*?)<\/pre>/g)].map(([, caption, text]) => ({
     caption: textOf(caption),
     text: textOf(text),
   }));
 }
 
-export const headlinesIn = (html) => [...html.matchAll(/<h3>(.*?)<\/h3>/g)].map(([, text]) => text.replaceAll("&#39;", "'"));
+export const headlinesIn = (html) =>
+  [...html.matchAll(/<h3>(.*?)<\/h3>/g)].map(([, text]) => text.replaceAll("&#39;", "'"));

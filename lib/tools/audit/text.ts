@@ -84,13 +84,17 @@ export function auditSummary(audit: Audit): string {
 /** The report says this first, because every name in it may then be false. */
 export function identityCaveat({ identities: { checkable, checked }, unknownCauses }: Audit): string[] {
   if (checked >= checkable / 2) return [];
-  const [cause] = Object.keys(unknownCauses).filter((code) => code !== "no-proof-offered" && code !== "unsigned");
+  const [cause] = Object.keys(unknownCauses).filter(
+    (code) => code !== "no-proof-offered" && code !== "unsigned",
+  );
   const extent =
     checked === 0
       ? "Nobody's identity was checked"
       : `Identity was checked for only ${formatCount(checked)} of the ${pluralize(checkable, "request")} that could have been`;
   const needsNetwork = cause === "offline" || cause === "list-unavailable";
-  const why = needsNetwork ? "The checks need the network, and do not run with --offline" : describeCode(cause!);
+  const why = needsNetwork
+    ? "The checks need the network, and do not run with --offline"
+    : describeCode(cause!);
   return [`${extent}, so any name in this report may be an impostor's. ${why}.`];
 }
 

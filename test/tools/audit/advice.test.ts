@@ -8,19 +8,39 @@ import { withBlockList } from "../../../lib/tools/blocking/choice.ts";
 import { editRobots } from "../../../lib/tools/blocking/editor.ts";
 import { parseBlockList } from "../../../lib/tools/blocking/input.ts";
 import { compilePolicy } from "../../../lib/verify/gate/policy.ts";
-import { addressOf, crawl, fleet, GPTBOT, logOf, OLD_CHROME, ownJobs, readers, times, WORDPRESS } from "../../support/audit-logs.ts";
+import {
+  addressOf,
+  crawl,
+  fleet,
+  GPTBOT,
+  logOf,
+  OLD_CHROME,
+  ownJobs,
+  readers,
+  times,
+  WORDPRESS,
+} from "../../support/audit-logs.ts";
 import { testClock } from "../../support/bots.ts";
 import { scratchFolder } from "../../support/cleanup.ts";
 import { BROWSER, GOOGLE_LIST, GOOGLEBOT, serveDns } from "../../support/dns.ts";
 
 const dns = await serveDns();
-const OPTIONS = { offline: true, dns: dns.address, clock: testClock(), cacheFolder: scratchFolder(), pins: { [GOOGLE_LIST]: "66.249.66.0/27" } };
+const OPTIONS = {
+  offline: true,
+  dns: dns.address,
+  clock: testClock(),
+  cacheFolder: scratchFolder(),
+  pins: { [GOOGLE_LIST]: "66.249.66.0/27" },
+};
 const REAL_GOOGLE = { ip: "66.249.66.1" };
 const REFUSED = { status: 403 };
 const AHREFS = "Mozilla/5.0 (compatible; AhrefsBot/7.0; +http://ahrefs.com/robot/)";
 
 async function advise(visits, options = {}) {
-  const audit = await auditLogs(Readable.from([logOf(visits.flat())]), { ...OPTIONS, ...options });
+  const audit = await auditLogs(Readable.from([typeof visits === "string" ? visits : logOf(visits.flat())]), {
+    ...OPTIONS,
+    ...options,
+  });
   const advice = auditAdvice(audit, options);
   const { findings, choice } = advice;
   const commands = [...(choice?.steps ?? []), ...(choice?.otherSteps ?? [])].flatMap(({ lines }) => lines);
@@ -29,10 +49,20 @@ async function advise(visits, options = {}) {
   );
   const headlines = findings.map(({ headline }) => headline);
   const about = (pattern) => findings.find(({ headline }) => pattern.test(headline));
-  return { ...advice, commands, lists, headlines, about, html: auditHtml(audit, advice), terminal: adviceLines(advice).join("\n") };
+  return {
+    ...advice,
+    commands,
+    lists,
+    headlines,
+    about,
+    html: auditHtml(audit, advice),
+    terminal: adviceLines(advice).join("\n"),
+  };
 }
-const robotsRefusing = (names, except) => editRobots(new Uint8Array(), (choice) => withBlockList(choice, names, except)).bytes;
-const posts = (count, path, ip, more) => times(count, (index) => ({ ip: ip(index), agent: OLD_CHROME, method: "POST", path, ...more }));
+const robotsRefusing = (names, except) =>
+  editRobots(new Uint8Array(), (choice) => withBlockList(choice, names, except)).bytes;
+const posts = (count, path, ip, more) =>
+  times(count, (index) => ({ ip: ip(index), agent: OLD_CHROME, method: "POST", path, ...more }));
 const scraper = (count, ip, more) => crawl(count, OLD_CHROME, { ip, ...more });
 
 describe("the choice", () => {
@@ -47,14 +77,23 @@ describe("the choice", () => {
     const names = "ai-training,seo,Acme Web Crawler";
     const all = `${names},80.4.1.1`;
     expect(commands).toHaveLength(6);
-    expect(lists).toEqual({ robots: names, nginx: all, apache: all, caddy: all, cloudflare: all, policy: all });
+    expect(lists).toEqual({
+      robots: names,
+      nginx: all,
+      apache: all,
+      caddy: all,
+      cloudflare: all,
+      policy: all,
+    });
     expect(commands[1]).toBe(
       `npx botseal rules --block "${all}" --for nginx --robots robots.txt --keep botseal.conf > botseal.conf.new && mv botseal.conf.new botseal.conf`,
     );
   });
 
   it("keeps a block that works, and one that only robots.txt remembers", async () => {
-    const { lists, choice } = await advise([crawl(50, GPTBOT, REFUSED), crawl(40, AHREFS)], { robots: robotsRefusing(["CCBot"]) });
+    const { lists, choice } = await advise([crawl(50, GPTBOT, REFUSED), crawl(40, AHREFS)], {
+      robots: robotsRefusing(["CCBot"]),
+    });
     expect([choice.headline, lists.nginx]).toEqual(["Refuse seo", "seo,CCBot,GPTBot"]);
   });
 
@@ -64,25 +103,56 @@ describe("the choice", () => {
   });
 
   it("gives addresses only to those who can see them behind a proxy", async () => {
-    const { lists } = await advise([crawl(9, GPTBOT), crawl(5, GOOGLEBOT, { ip: "80.4.1.1" })], { trustedProxies: ["10.0.0.1"] });
+    const { lists } = await advise([crawl(9, GPTBOT), crawl(5, GOOGLEBOT, { ip: "80.4.1.1" })], {
+      trustedProxies: ["10.0.0.1"],
+    });
     expect(lists).toMatchObject({ nginx: "ai-training", cloudflare: "ai-training,80.4.1.1" });
   });
 
   it.each([
-    ["the site's own jobs", [ownJobs(200), times(50, () => ({ ip: "::1", method: "OPTIONS", path: "*", agent: "Apache/2.4.52 (Ubuntu) (internal dummy connection)" }))]],
+    [
+      "the site's own jobs",
+      [
+        ownJobs(200),
+        times(50, () => ({
+          ip: "::1",
+          method: "OPTIONS",
+          path: "*",
+          agent: "Apache/2.4.52 (Ubuntu) (internal dummy connection)",
+        })),
+      ],
+    ],
     ["a stranger with the site's own name", [ownJobs(5), crawl(200, "WordPress/6.1; https://other.example")]],
     ["a library", crawl(200, "python-requests/2.32.3")],
     ["a library that was refused", crawl(200, "curl/8.5.0", REFUSED)],
     ["a payment service", crawl(200, "Stripe/1.0 (+https://stripe.com/docs/webhooks)", { method: "POST" })],
     ["a webhook that calls itself a bot", crawl(200, "ChargeBeeBot/1.0", { method: "POST" })],
-    ["a listed monitor", crawl(200, "Mozilla/5.0+(compatible; UptimeRobot/2.0; http://www.uptimerobot.com/)")],
+    [
+      "a listed monitor",
+      crawl(200, "Mozilla/5.0+(compatible; UptimeRobot/2.0; http://www.uptimerobot.com/)"),
+    ],
     ["an unlisted monitor", crawl(200, "LanternBot/1.0", { path: "/" })],
     ["a monitor that poses as a browser", scraper(200, "80.1.1.1", { path: "/" })],
     ["a webhook whose path is gone", crawl(200, "-", { path: "/hook", method: "POST", status: 404 })],
     ["an office", readers(70, { ip: "80.1.1.1" })],
-    ["a network with one reader", [times(200, (index) => ({ ...scraper(200)[index], ip: `80.1.1.${1 + (index % 9)}` })), readers(1, { ip: "80.1.1.99" })]],
-    ["Google's network", [crawl(1, GOOGLEBOT, REAL_GOOGLE), times(200, (index) => ({ ...scraper(200)[index], ip: `66.249.66.${2 + (index % 9)}` }))]],
-    ["the server's own address", [ownJobs(5), scraper(200, "192.0.2.10"), crawl(9, GOOGLEBOT, { ip: "192.0.2.10" })]],
+    [
+      "a network with one reader",
+      [
+        times(200, (index) => ({ ...scraper(200)[index], ip: `80.1.1.${1 + (index % 9)}` })),
+        readers(1, { ip: "80.1.1.99" }),
+      ],
+    ],
+    [
+      "Google's network",
+      [
+        crawl(1, GOOGLEBOT, REAL_GOOGLE),
+        times(200, (index) => ({ ...scraper(200)[index], ip: `66.249.66.${2 + (index % 9)}` })),
+      ],
+    ],
+    [
+      "the server's own address",
+      [ownJobs(5), scraper(200, "192.0.2.10"), crawl(9, GOOGLEBOT, { ip: "192.0.2.10" })],
+    ],
     ["a CDN's address", [scraper(200, "162.158.88.115"), crawl(9, GOOGLEBOT, { ip: "162.158.88.115" })]],
     ["a private address", scraper(200, "10.0.0.5")],
     ["an anonymised address", [scraper(200, "80.1.1.0"), crawl(9, GOOGLEBOT, { ip: "80.2.1.0" })]],
@@ -105,6 +175,26 @@ describe("the choice", () => {
     expect(lists.nginx?.split(",") ?? []).toEqual(names);
   });
 
+  it.each([
+    ["Acme Web Crawler", "Acme Web Crawler"],
+    ["GPTBot CCBot", undefined],
+    ["a,Googlebot", undefined],
+    ["Googlebot", undefined],
+    ["--bot", undefined],
+    ["$(date)bot", undefined],
+  ])("takes %s from a gate's record only as one name", async (claimed, list) => {
+    const record = {
+      event: "gate",
+      claimed,
+      category: "other",
+      conclusion: "unknown",
+      verdict: { reason: "unsigned" },
+      userAgent: "x",
+    };
+    const text = times(20, (index) => `${JSON.stringify({ ...record, path: `/${index}` })}\n`).join("");
+    expect((await advise(text)).lists.nginx).toBe(list);
+  });
+
   it("does not take one large download for a crawl", async () => {
     expect((await advise([readers(40), crawl(1, "curl/8.5.0", { bytes: 1e9 })])).findings).toEqual([]);
   });
@@ -120,7 +210,10 @@ describe("what already holds", () => {
   it.each([
     ["all along", crawl(300, GPTBOT, REFUSED)],
     ["since the middle of the log", [...crawl(300, GPTBOT), ...crawl(30, GPTBOT, REFUSED)]],
-    ["with robots.txt left open", [...crawl(30, GPTBOT, REFUSED), ...crawl(9, GPTBOT, { path: "/robots.txt" })]],
+    [
+      "with robots.txt left open",
+      [...crawl(30, GPTBOT, REFUSED), ...crawl(9, GPTBOT, { path: "/robots.txt" })],
+    ],
   ])("says that a block works %s, and gives no command", async (_, visits) => {
     const { headlines, commands } = await advise([readers(5), visits]);
     expect([headlines, commands]).toEqual([["The block is working for GPTBot"], []]);
@@ -131,25 +224,38 @@ describe("what already holds", () => {
   });
 
   it("tells a bot that obeys robots.txt from one that does not", async () => {
-    const { about, choice } = await advise([crawl(3, GPTBOT, { path: "/robots.txt" }), crawl(30, "Bytespider")], {
-      robots: robotsRefusing(["ai-training"]),
-    });
+    const { about, choice } = await advise(
+      [crawl(3, GPTBOT, { path: "/robots.txt" }), crawl(30, "Bytespider")],
+      {
+        robots: robotsRefusing(["ai-training"]),
+      },
+    );
     expect(about(/working/).items).toEqual(["GPTBot: it read robots.txt, and asked for no page."]);
     expect(choice.headline).toBe("Refuse Bytespider");
   });
 
   it("says where a bot gets round its block", async () => {
-    const visits = times(40, (index) => ({ ip: "80.1.1.1", agent: GPTBOT, ...(index % 2 ? { path: "/wp-login.php" } : REFUSED) }));
+    const visits = times(40, (index) => ({
+      ip: "80.1.1.1",
+      agent: GPTBOT,
+      ...(index % 2 ? { path: "/wp-login.php" } : REFUSED),
+    }));
     expect((await advise([visits])).about(/^GPTBot gets round/).items[0]).toContain("served /wp-login.php");
   });
 
   it("says who comes back without its name", async () => {
     const { about } = await advise([readers(20), crawl(9, "Bytespider", REFUSED), scraper(20, "80.1.1.1")]);
-    expect(about(/dropping the name/).items).toEqual(["80.1.1.1, refused as Bytespider, was served 20 times."]);
+    expect(about(/dropping the name/).items).toEqual([
+      "80.1.1.1, refused as Bytespider, was served 20 times.",
+    ]);
   });
 
   it("leads with a refused search engine, whatever the load", async () => {
-    const { headlines, html, terminal } = await advise([readers(20), fleet(900), crawl(4, GOOGLEBOT, { ...REAL_GOOGLE, ...REFUSED })]);
+    const { headlines, html, terminal } = await advise([
+      readers(20),
+      fleet(900),
+      crawl(4, GOOGLEBOT, { ...REAL_GOOGLE, ...REFUSED }),
+    ]);
     expect(headlines[0]).toBe("The real Googlebot is being refused");
     expect(terminal).toContain("1. The real Googlebot is being refused");
     expect(html).not.toContain("Leave them be");
@@ -160,22 +266,37 @@ describe("what already holds", () => {
     ["it meets a closed folder", crawl(2, GOOGLEBOT, { ...REAL_GOOGLE, ...REFUSED })],
   ])("raises no alarm for a search engine when %s", async (_, visits) => {
     const { about } = await advise([crawl(30, GOOGLEBOT, REAL_GOOGLE), visits]);
-    expect([about(/refused/), about(/^Real search engines made 3\d requests/).advice]).toEqual([undefined, expect.stringContaining("Leave them be")]);
+    expect([about(/refused/), about(/^Real search engines made 3\d requests/).advice]).toEqual([
+      undefined,
+      expect.stringContaining("Leave them be"),
+    ]);
   });
 
   it("says that the site refuses its own jobs, or a payment service", async () => {
-    const { headlines } = await advise([ownJobs(20, REFUSED), crawl(9, "Stripe/1.0", { method: "POST", ...REFUSED })]);
-    expect(headlines).toEqual(["Stripe is refused, and you may want it", "Your site refused 20 of its own 20 requests"]);
+    const { headlines } = await advise([
+      ownJobs(20, REFUSED),
+      crawl(9, "Stripe/1.0", { method: "POST", ...REFUSED }),
+    ]);
+    expect(headlines).toEqual([
+      "Stripe is refused, and you may want it",
+      "Your site refused 20 of its own 20 requests",
+    ]);
   });
 });
 
 describe("a search engine is not blamed for its impostors", () => {
-  const visits = [crawl(10, GOOGLEBOT, REAL_GOOGLE), times(900, (index) => ({ ip: addressOf(index), agent: GOOGLEBOT, path: "/cart" }))];
+  const visits = [
+    crawl(10, GOOGLEBOT, REAL_GOOGLE),
+    times(900, (index) => ({ ip: addressOf(index), agent: GOOGLEBOT, path: "/cart" })),
+  ];
   const robots = new TextEncoder().encode("User-agent: *\nDisallow: /cart\n");
 
   it("when they are known", async () => {
     const { headlines } = await advise(visits, { robots });
-    expect(headlines).toEqual([expect.stringMatching(/^Impostors made 900/), expect.stringMatching(/^Real search engines made 10 /)]);
+    expect(headlines).toEqual([
+      expect.stringMatching(/^Impostors made 900/),
+      expect.stringMatching(/^Real search engines made 10 /),
+    ]);
   });
 
   it("when nobody was checked, which is said first", async () => {
@@ -190,15 +311,34 @@ describe("the load that has no name", () => {
   const ruleOf = ({ steps }) => JSON.parse(steps[0].lines.join("\n"));
 
   it("leads with a fleet, and offers a limit with those whom it would slow", async () => {
-    const { findings } = await advise([fleet(1391), readers(10), readers(1, { agent: OLD_CHROME, ip: "70.2.1.1" }), crawl(30, GPTBOT)]);
+    const { findings } = await advise([
+      fleet(1391),
+      readers(10),
+      readers(1, { agent: OLD_CHROME, ip: "70.2.1.1" }),
+      crawl(30, GPTBOT),
+    ]);
     expect(findings[0].headline).toMatch(/^A fleet on 1,392 addresses/);
     expect(findings[0].advice).toMatch(/slow the 1 real visitor [^]*Anubis/);
-    expect(ruleOf(findings[0])).toEqual({ userAgent: OLD_CHROME, action: "limit", perMinute: 30, shared: true });
+    expect(ruleOf(findings[0])).toEqual({
+      userAgent: OLD_CHROME,
+      action: "limit",
+      perMinute: 30,
+      shared: true,
+    });
   });
 
   it.each([
-    ["many people share its User-Agent", [fleet(900, { agent: BROWSER }), readers(30), readers(9, { agent: OLD_CHROME })]],
-    ["it changes its User-Agent", [fleet(1500).map((visit, index) => ({ ...visit, agent: `${OLD_CHROME} Edg/${index % 6}` })), readers(30)]],
+    [
+      "many people share its User-Agent",
+      [fleet(900, { agent: BROWSER }), readers(30), readers(9, { agent: OLD_CHROME })],
+    ],
+    [
+      "it changes its User-Agent",
+      [
+        fleet(1500).map((visit, index) => ({ ...visit, agent: `${OLD_CHROME} Edg/${index % 6}` })),
+        readers(30),
+      ],
+    ],
   ])("says that only a challenge will help when %s", async (_, visits) => {
     const [{ advice, steps }] = (await advise(visits)).findings;
     expect([advice, steps]).toEqual([expect.stringMatching(/Only a challenge will help.*Anubis/), []]);
@@ -214,12 +354,23 @@ describe("the load that has no name", () => {
   });
 
   it("finds nothing in a popular browser or a popular page", async () => {
-    expect((await advise([readers(250).map((visit) => ({ ...visit, path: visit.path.replace(/^\/tea.*/, "/") }))])).findings).toEqual([]);
+    expect(
+      (await advise([readers(250).map((visit) => ({ ...visit, path: visit.path.replace(/^\/tea.*/, "/") }))]))
+        .findings,
+    ).toEqual([]);
   });
 
   it("leads with a flood of xmlrpc.php, and says what closing it stops", async () => {
-    const { findings } = await advise([readers(100), ownJobs(200), crawl(100, GPTBOT), posts(300, "//xmlrpc.php", addressOf)]);
-    expect(findings[0]).toMatchObject({ headline: "/xmlrpc.php took 33% of all requests, mostly POSTs", advice: expect.stringContaining("stops pingbacks") });
+    const { findings } = await advise([
+      readers(100),
+      ownJobs(200),
+      crawl(100, GPTBOT),
+      posts(300, "//xmlrpc.php", addressOf),
+    ]);
+    expect(findings[0]).toMatchObject({
+      headline: "/xmlrpc.php took 33% of all requests, mostly POSTs",
+      advice: expect.stringContaining("stops pingbacks"),
+    });
     expect(findings).toHaveLength(2);
   });
 
@@ -230,8 +381,15 @@ describe("the load that has no name", () => {
   });
 
   it("says so when most requests are scanners' guesses", async () => {
-    const guesses = times(400, (index) => ({ ip: addressOf(index % 40), agent: "-", path: `/${index}.php`, status: 404 }));
-    expect((await advise([readers(20), guesses])).headlines).toEqual(["87% of all requests name no bot, and ask for pages that do not exist"]);
+    const guesses = times(400, (index) => ({
+      ip: addressOf(index % 40),
+      agent: "-",
+      path: `/${index}.php`,
+      status: 404,
+    }));
+    expect((await advise([readers(20), guesses])).headlines).toEqual([
+      "87% of all requests name no bot, and ask for pages that do not exist",
+    ]);
   });
 
   it.each([
@@ -245,7 +403,12 @@ describe("the load that has no name", () => {
 
   it("names all three heavy sources, the largest first", async () => {
     const network = scraper(600).map((visit, index) => ({ ...visit, ip: `80.1.1.${1 + (index % 12)}` }));
-    const { about, lists } = await advise([readers(20), network, scraper(400, "80.2.1.1"), scraper(200, "80.3.1.1", { status: 404 })]);
+    const { about, lists } = await advise([
+      readers(20),
+      network,
+      scraper(400, "80.2.1.1"),
+      scraper(200, "80.3.1.1", { status: 404 }),
+    ]);
     expect(about(/no bot/).headline).toMatch(/^80.1.1.0\/24, 80.2.1.1 and 80.3.1.1 name no bot/);
     expect(lists).not.toHaveProperty("robots");
     expect(lists.nginx).toBe("80.1.1.0/24,80.2.1.1,80.3.1.1");
@@ -253,8 +416,14 @@ describe("the load that has no name", () => {
 
   it("behind Cloudflare, says how to log visitors' addresses, and refuses none", async () => {
     const edge = (visit) => ({ ...visit, ip: "162.158.88.115" });
-    const { about, commands } = await advise([[...readers(20), ...scraper(300), ...crawl(9, GOOGLEBOT), ...ownJobs(9, { agent: WORDPRESS })].map(edge)]);
-    expect(about(/Cloudflare's address/).steps[0].lines.join("\n")).toMatch(/set_real_ip_from 162\.158\.0\.0\/15;[^]*CF-Connecting-IP;$/);
+    const { about, commands } = await advise([
+      [...readers(20), ...scraper(300), ...crawl(9, GOOGLEBOT), ...ownJobs(9, { agent: WORDPRESS })].map(
+        edge,
+      ),
+    ]);
+    expect(about(/Cloudflare's address/).steps[0].lines.join("\n")).toMatch(
+      /set_real_ip_from 162\.158\.0\.0\/15;[^]*CF-Connecting-IP;$/,
+    );
     expect(commands).toEqual([]);
   });
 });

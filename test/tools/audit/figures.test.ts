@@ -3,7 +3,7 @@ import { constants, gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { auditLogs } from "../../../lib/index.ts";
 import { auditCsv } from "../../../lib/tools/audit/csv.ts";
-import { auditFindings } from "../../../lib/tools/audit/findings.ts";
+import { auditAdvice } from "../../../lib/tools/audit/advice/advice.ts";
 import { auditHtml } from "../../../lib/tools/audit/html/page.ts";
 import { PeakRate } from "../../../lib/tools/audit/peak-rate.ts";
 import { auditSections } from "../../../lib/tools/audit/table.ts";
@@ -151,7 +151,11 @@ it("lists, offline, an address that is not on a pinned list, with the true cause
     unknownCauses: { offline: 1 },
     notOnList: [{ address: "203.0.113.9", token: "Googlebot", cause: "offline" }],
   });
-  for (const report of [auditHtml(result), auditCsv(result), JSON.stringify(auditSections(result))])
+  for (const report of [
+    auditHtml(result, auditAdvice(result)),
+    auditCsv(result),
+    JSON.stringify(auditSections(result)),
+  ])
     expect(report).toContain("203.0.113.9");
 });
 
@@ -159,7 +163,7 @@ it("gives all of 43 impostors, or says that it has cut the list", async () => {
   const result = await audit(times(43, (index) => ({ ip: `203.0.113.${index + 1}` })));
   expect(result.impostors).toHaveLength(43);
   expect(auditCsv(result).match(/,"impostor",.*"203/g)).toHaveLength(43);
-  expect(auditHtml(result).match(/"row">203\.0\.113/g)).toHaveLength(43);
+  expect(auditHtml(result, auditAdvice(result)).match(/"row">203\.0\.113/g)).toHaveLength(43);
   expect(auditSections(result).map(({ note }) => note)).toContainEqual(
     expect.stringMatching(/20 busiest of 43.*json/),
   );
@@ -245,9 +249,9 @@ it("finds the heaviest addresses and networks among those that name no bot", asy
     { kind: "network", address: "2001:db8:7::/48", addresses: 3 },
   ]);
   expect(result.listSizes).toMatchObject({ addresses: 206, networks: 5 });
-  expect(auditFindings(result)).toMatchObject([
-    { headline: expect.stringContaining("network 203.0.113.0/24") },
-  ]);
+  expect(auditAdvice(result).findings).toContainEqual(
+    expect.objectContaining({ headline: expect.stringMatching(/^203.0.113.0\/24 names no bot/) }),
+  );
 });
 
 it("keeps the busiest and says so when there is too much to keep, even one that comes late", async () => {
@@ -269,7 +273,7 @@ it("keeps the busiest and says so when there is too much to keep, even one that 
     { path: "/busy", requests: 199 },
   ]);
   expect(auditFootnotes(result).join()).toContain("approximate");
-  expect(auditHtml(result)).toContain("of at least");
+  expect(auditHtml(result, auditAdvice(result))).toContain("of at least");
 });
 
 it("counts as plain tallies do, when addresses change their User-Agents and come through proxies", async () => {
@@ -314,62 +318,4 @@ it("knows the peak across logs that overlap, and says when it may have lost it",
   expect(rate).toMatchObject({ peak: 4, isExact: true, hoursKept: 1 });
   rate.add(62);
   expect(rate.isExact).toBe(false);
-});
-
-describe("the findings", () => {
-  const commandsOf = (result) =>
-    auditFindings(result).flatMap(({ steps }) => steps.flatMap(({ lines }) => lines));
-
-  it("block a costly bot by name and an impostor by address, and leave a search engine be", async () => {
-    const result = await audit([
-      {},
-      { ip: "203.0.113.9" },
-      { ip: "66.249.66.1", agent: GOOGLEBOT, bytes: 9000 },
-    ]);
-    expect(commandsOf(result)).toEqual([
-      "npx botseal rules --block PeerBot --for nginx",
-      "npx botseal rules --block ai-training --for robots --robots robots.txt",
-      "npx botseal rules --block ai-training --for nginx",
-      "deny 203.0.113.9;",
-    ]);
-  });
-
-  it.each([
-    ["Win64", []],
-    ["Ubuntu", []],
-    ["Lantern", ["npx botseal rules --block Lantern --for nginx"]],
-  ])("offer to block the bot %s only if that shuts out no browser", async (agent, commands) => {
-    const person = {
-      agent: "Mozilla/5.0 (X11; Ubuntu; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
-    };
-    const result = await audit([{ agent }, person]);
-    expect(result.crawlers).toMatchObject([{ token: agent }]);
-    expect(commandsOf(result)).toEqual(commands);
-  });
-
-  it("do not take one large download for a crawl", async () => {
-    const visits = [{ agent: "curl/8.5.0", bytes: 1e9 }, ...times(99, () => ({ agent: BROWSER }))];
-    expect(commandsOf(await audit(visits))).toEqual([]);
-  });
-
-  it.each([
-    ["Audisto Crawler", ['npx botseal rules --block "Audisto Crawler" --for nginx']],
-    ["Chef Client", ['npx botseal rules --block "Chef Client" --for nginx']],
-    ["GPTBot CCBot", []],
-    ["scanners", []],
-    ["Search", []],
-    ["a,Googlebot", []],
-    ["--for", []],
-    ["$(date)", []],
-  ])("put the name %s into a command only as one name", async (claimed, commands) => {
-    const record = {
-      event: "gate",
-      claimed,
-      category: "other",
-      conclusion: "unknown",
-      verdict: { reason: "unsigned" },
-      userAgent: "x",
-    };
-    expect(commandsOf(await auditText(JSON.stringify(record)))).toEqual(commands);
-  });
 });

@@ -115,10 +115,13 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
 
 function describeKind({ category, isSafeToRefuse, totals, answers }: Bot): string {
   if (isSafeToRefuse) return "It crawls your pages.";
-  if (answers.notFound > answers.requests / 2) return "Most of what it asks for does not exist, as with a scanner.";
+  if (answers.notFound > answers.requests / 2)
+    return "Most of what it asks for does not exist, as with a scanner.";
   if (category === "library") return "Any script can send this library's name, even your own.";
   if (category === "scanner") return "It is a security scanner, which you or your host may have ordered.";
-  return totals.posts > 0 ? "It posts data, as both webhooks and password guessers do." : "It may be a service that you use.";
+  return totals.posts > 0
+    ? "It posts data, as both webhooks and password guessers do."
+    : "It may be a service that you use.";
 }
 
 function describeMainPath({ answers: { topPaths, requests } }: Bot): string {

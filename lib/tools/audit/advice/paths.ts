@@ -19,7 +19,8 @@ const MANY_ADDRESSES = 50;
 /** They spare Jetpack, through which WooCommerce's payments also work. It always sends `for=jetpack`. */
 const XMLRPC_RULES: Card["steps"] = [
   {
-    caption: "For nginx, put this in your server block, outside any location, or at the end of botseal.conf if you include that:",
+    caption:
+      "For nginx, put this in your server block, outside any location, or at the end of botseal.conf if you include that:",
     lines: [
       'set $botseal_xmlrpc "$uri?$arg_for";',
       'if ($botseal_xmlrpc ~* "/xmlrpc\\.php(?!\\?jetpack$)") { return 403; }',
@@ -106,7 +107,9 @@ function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
       const [top] = part.topPaths;
       const isFlood = top && XMLRPC.test(top.path) && top.requests > part.requests / 2 && isMostlyPosts(part);
       const isOpen = part.served > 0 && !isHeld(part) && !/jetpack|wordpress/i.test(token);
-      return isFlood && isOpen && isNotable(part, audit) ? { ...part, requests: top.requests, value: top.path, token } : [];
+      return isFlood && isOpen && isNotable(part, audit)
+        ? { ...part, requests: top.requests, value: top.path, token }
+        : [];
     }),
   );
   if (!flood) return undefined;
@@ -122,8 +125,10 @@ function missingPagesFinding(audit: Audit): AuditFinding | undefined {
   return {
     weight: missing / requests,
     headline: `${formatShare(missing, requests)} of all requests name no bot, and ask for pages that do not exist`,
-    detail: "They got 404. Most such requests come from scanners, which look for old software and forgotten files, and which change their addresses often.",
-    advice: "See in the table of paths that none is a page of yours that has moved. Keep your software up to date. Otherwise they cost little, unless your application starts up to make each 404 page.",
+    detail:
+      "They got 404. Most such requests come from scanners, which look for old software and forgotten files, and which change their addresses often.",
+    advice:
+      "See in the table of paths that none is a page of yours that has moved. Keep your software up to date. Otherwise they cost little, unless your application starts up to make each 404 page.",
     steps: [],
   };
 }
@@ -142,7 +147,10 @@ function isFlooded(path: PathGroup, audit: Audit): boolean {
   return audit.unnamed.hasAssets ? path.people < path.addresses / 2 : path.value.includes("?");
 }
 
-function describePath(path: Answers & { value: string }, audit: Audit): Pick<AuditFinding, "weight" | "headline"> {
+function describePath(
+  path: Answers & { value: string },
+  audit: Audit,
+): Pick<AuditFinding, "weight" | "headline"> {
   const share = formatShare(path.requests, totalTraffic(audit).requests);
   return {
     weight: loadOf([path], audit),

@@ -98,7 +98,8 @@ function servicesFinding(services: Bot[]): AuditFinding | undefined {
 
 function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
   const sources = own.sources.filter(
-    ({ kind, refused, requests }) => refused >= Math.max(kind === "wordpress" ? MIN_REFUSALS : MIN_LOCAL_REFUSALS, requests / 10),
+    ({ kind, refused, requests }) =>
+      refused >= Math.max(kind === "wordpress" ? MIN_REFUSALS : MIN_LOCAL_REFUSALS, requests / 10),
   );
   if (sources.length === 0) return undefined;
   const refused = sources.reduce((sum, source) => sum + source.refused, 0);
