@@ -24,6 +24,7 @@ const FIELD_NAMES = {
     "useragent httpuseragent clientrequestuseragent requestuseragent csuseragent useragentheader requestmetadatauseragent ua",
   referrer:
     "referer httpreferer referrer httpreferrer clientrequestreferer requestreferer csreferer csreferrer referrerheader",
+  cloudFrontEdge: "xedgelocation",
   source: "clientrequestsource workersubrequest",
   "x-forwarded-for": "httpxforwardedfor xforwardedfor requestxforwardedfor csxforwardedfor forwardedfor xff",
   "signature-agent": "signatureagent httpsignatureagent requestsignatureagent cssignatureagent",

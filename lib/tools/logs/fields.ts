@@ -87,7 +87,7 @@ function locateHeaders(names: readonly string[], at: PartIndexes): { name: strin
 
 /** `request_ip` is from the table in which Athena keeps CloudFront's logs. */
 function detectEncoding(names: readonly string[]): { isCloudFront: boolean; encodesUserAgent: boolean } {
-  const isCloudFront = names.some((name) => /^(x.edge.|x.host.header$|request_ip$)/i.test(name));
+  const isCloudFront = names.some((name) => /^(x.edge.location$|x.host.header$|request_ip$)/i.test(name));
   return {
     isCloudFront,
     encodesUserAgent: isCloudFront || names.some((name) => /^cs.?user.?agent/i.test(name)),

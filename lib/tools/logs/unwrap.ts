@@ -7,7 +7,7 @@ const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?[ ,]`;
 // Only the blocks that are in use, because a line number or the end of a file's name can look like any other.
 const IPV6 = String.raw`(?:(?:200[1-3]|24[01]\d|26[0-3]\d|280\d|2[a-c]\w\w|f[c-e]\w\w):[\da-f]{0,4}:|::)`;
 /** A file's name as grep prints it, and any numbers after it. Only a path may have spaces. */
-const FILE_NAME = String.raw`(?:(?:\.{0,2}/|[a-z]:\\)[^:"{[]{1,255}?|\(standard input\)[\d-]{0,30}?|[^\s:"{[]{1,255}?)`;
+const FILE_NAME = String.raw`(?:(?:\.{0,2}/|[a-z]:\\)[^:"{[]{1,255}?|\(standard input\)[\d-]{0,30}?|[^\s:"{[|;,]{1,255}?)`;
 
 /** Prefixes that programs add to the log lines that they pass on. The first that matches is removed. */
 const PREFIXES = [
@@ -28,8 +28,8 @@ const PREFIXES = [
   new RegExp(String.raw`^${FILE_NAME}-(?=[{[]|${IPV4}|${IPV6}|${ISO_TIME}|${SYSLOG_TIME} )`, "i"),
   // grep -n. An IPv6 address also begins with digits and a colon.
   new RegExp(String.raw`^(?!${IPV6})\d{1,10}:`, "i"),
-  // grep over several files. "shop.example:443 " is a virtual host.
-  /^(?:(?=[^\s:]{0,255}(?:[./_]|log))[^\s:"{[]{1,255}|(?:\.{0,2}\/|[a-z]:\\)[^:"{[]{1,255}|\(standard input\)):(?!\d+ |\/\/)(?=\S)/i,
+  // grep over several files. "shop.example:443 " is a virtual host, and "15/Jan/2027:" begins a time.
+  /^(?!\d\d\/\w{3}\/\d{4}:)(?:(?=[^\s:]{0,255}(?:[./_]|log))[^\s:"{[|;,]{1,255}|(?:\.{0,2}\/|[a-z]:\\)[^:"{[]{1,255}|\(standard input\)):(?!\d+ |\/\/)(?=\S)/i,
   new RegExp(String.raw`^[\w-]{1,255}:(?=(?:\d+:){0,2}${IPV4})`),
   // Any other line around a match, if the prefix is plainly a file's name, or a number before a header.
   new RegExp(String.raw`^(?!www\.)${FILE_NAME}[._](?:log|txt|csv)(?:[.-]\d{1,10}|\.gz){0,9}-`, "i"),

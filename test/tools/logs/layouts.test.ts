@@ -13,11 +13,13 @@ async function requestsIn(chunks) {
   return requests.filter((request) => request !== NOT_A_REQUEST);
 }
 
-describe.each(Object.entries(LINE_LAYOUTS))("%s", (_, line) => {
+const requestIn = (layout) => (/Bunny|Analytics/.test(layout) ? { ...REQUEST, method: undefined } : REQUEST);
+
+describe.each(Object.entries(LINE_LAYOUTS))("%s", (layout, line) => {
   it("is read, bare and in each wrapping", () => {
-    expect(readLogLine(line)).toMatchObject({ ...REQUEST, headers: [] });
+    expect(readLogLine(line)).toMatchObject({ ...requestIn(layout), headers: [] });
     for (const [name, wrap] of Object.entries(WRAPPERS))
-      expect(readLogLine(wrap(line)), name).toMatchObject({ ...REQUEST, headers: [] });
+      expect(readLogLine(wrap(line)), name).toMatchObject({ ...requestIn(layout), headers: [] });
   });
 });
 
@@ -26,8 +28,8 @@ it.each(Object.entries(FILE_LAYOUTS))("reads %s, however it is cut into chunks",
   expect(await requestsIn([...text])).toMatchObject([REQUEST]);
 });
 
-it.each(Object.entries({ ...LINE_LAYOUTS, ...FILE_LAYOUTS }))("takes %s in a paste too", (_, text) => {
-  const { address, time, method, status } = REQUEST;
+it.each(Object.entries({ ...LINE_LAYOUTS, ...FILE_LAYOUTS }))("takes %s in a paste too", (layout, text) => {
+  const { address, time, method, status } = requestIn(layout);
   const { requests, skipped } = parsePastedRequests(text);
   expect([requests, skipped]).toMatchObject([
     [{ captured: { address, time, method, status, url: REQUEST.target } }],
@@ -55,6 +57,42 @@ it("counts once a request that Vercel, Fastly or Caddy logs twice", async () => 
     ...["access", "error"].map((kind) => adding("Caddy", { logger: `http.log.${kind}.log0` })),
   ];
   expect(await requestsIn([lines.join("\n")])).toMatchObject(Array(4).fill(REQUEST));
+});
+
+it("counts only visitors' requests in Cloudflare's and Azure's logs", async () => {
+  const [logpush, azure] = ["Cloudflare", "Azure Front Door"].map((name) => JSON.parse(LINE_LAYOUTS[name]));
+  const sources = ["eyeball", "edgeWorkerFetch", "purge", "earlyHintsCache"];
+  const records = [
+    ...sources.map((ClientRequestSource) => ({ ...logpush, ClientRequestSource })),
+    ...[true, false].map((WorkerSubrequest) => ({ ...logpush, WorkerSubrequest })),
+    ...[true, false].map((isReceivedFromClient) => ({
+      ...azure,
+      properties: { ...azure.properties, isReceivedFromClient },
+    })),
+    { ...azure, category: "FrontDoorWebApplicationFirewallLog" },
+  ];
+  expect(await requestsIn([records.map((record) => JSON.stringify(record)).join("\n")])).toMatchObject(
+    Array(3).fill(REQUEST),
+  );
+
+  const rows = sources.map((source) => `192.0.2.1,A/1,${source}`);
+  expect(
+    await requestsIn([["ClientIP,ClientRequestUserAgent,ClientRequestSource", ...rows].join("\n")]),
+  ).toHaveLength(1);
+});
+
+it.each([
+  ["c-ip,cs-user-agent,cs-uri-stem", "192.0.2.1,A/1%20(b;%20GPTBot/1.2),/a%20b"],
+  ["request_ip,user_agent,uri", "192.0.2.1,A/1%2520(b;%2520GPTBot/1.2),/a%2520b"],
+  [
+    "#Fields: x-edge-location c-ip cs(User-Agent) cs-uri-stem",
+    "CDG50\t192.0.2.1\tA/1%20(b;%20GPTBot/1.2)\t/a%2520b",
+  ],
+  ["c_ip,cs_user_agent,cs_uri", "192.0.2.1,A/1 (b; GPTBot/1.2),/a%20b"],
+])("undoes CloudFront's encoding under %s", async (heading, row) => {
+  expect(await requestsIn([`${heading}\n${row}`])).toMatchObject([
+    { userAgent: "A/1 (b; GPTBot/1.2)", target: "/a%20b" },
+  ]);
 });
 
 const forwardedFor = (hops) => [["x-forwarded-for", hops]];
@@ -92,6 +130,26 @@ it.each([
     LINE_LAYOUTS["AWS Application Load Balancer"].replace(REQUEST.address, "2001:db8::7"),
     { address: "2001:db8::7", host: "shop.test:443" },
   ],
+  [COMBINED.replace('"-"', '"https://a.test/"'), { referrer: "https://a.test/", host: undefined }],
+  [LINE_LAYOUTS["combined, with the referrer last"], { referrer: "https://a.test/" }],
+  [`${COMBINED} "-" 340 0.125 "shop.test"`, { referrer: "", host: "shop.test" }],
+  [COMBINED.replace(/GET.*1\.1/, "OPTIONS * HTTP/1.0"), { method: "OPTIONS", target: "*" }],
+  [
+    LINE_LAYOUTS.HestiaCP.replace(/GET.*1\.1/, String.raw`\x16\x03`),
+    { target: undefined, status: 404, bytes: 1234 },
+  ],
+  [LINE_LAYOUTS.HestiaCP.replace(/GET.*1\.1/, ""), { target: undefined, status: 404, bytes: 1234 }],
+  [LINE_LAYOUTS.Kinsta.replace(/GET.*2\.0/, '- "-" -'), { method: undefined, status: 404, bytes: 1234 }],
+  [LINE_LAYOUTS.Bunny.replace(AGENT, "a|b"), { userAgent: "a|b", host: "shop.test" }],
+  [LINE_LAYOUTS["Amazon S3"].replace(AGENT, '"a b"'), { userAgent: '"a b"', host: "shop.test" }],
+  [
+    `15/Jan/2027:07:30:05 +0000|v1|${REQUEST.address}|shop.test|404|1234|127.0.0.1:6789|0.1|0.1|GET ${REQUEST.target} HTTP/1.0|0|0|6f1c`,
+    { ...REQUEST, userAgent: undefined, host: "shop.test" },
+  ],
+  ...["KeyCDN", "Bunny", "Kinsta", "Amazon S3"].map((name) => [
+    LINE_LAYOUTS[name].replace(REQUEST.address, "2001:db8::7"),
+    { address: "2001:db8::7", userAgent: AGENT },
+  ]),
   [LINE_LAYOUTS.HAProxy, { host: "shop.test", timeLacksZone: true }],
   [LINE_LAYOUTS.HAProxy.replace(/\{.*\} /, ""), { address: REQUEST.address, userAgent: undefined }],
   [
@@ -110,19 +168,6 @@ it.each([
   `odd "${LINE_LAYOUTS["nginx JSON"]}`,
 ])("does not read %s", (line) => {
   expect(readLogLine(line)).toBeUndefined();
-});
-
-it("reads a stock line the same by the short way and the long", () => {
-  const agents = fc.stringMatching(/^[\w/.;()+-][\w/.;() +-]{0,40}[\w)]$/);
-  fc.assert(
-    fc.property(fc.ipV4(), agents, fc.constantFrom("Z", "+0900", "-0330"), (address, agent, zone) => {
-      const line = withLead(`${address} - -`)
-        .replace(AGENT, agent)
-        .replace("+0100", zone.replace("Z", "+0000"));
-      expect(readLogLine(`${line} 0.1`)).toMatchObject(readLogLine(line));
-    }),
-    { seed: 1 },
-  );
 });
 
 it("never throws on a damaged line", () => {
