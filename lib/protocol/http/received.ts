@@ -100,7 +100,12 @@ export function isTrustedProxy(peer: string | undefined, proxies: readonly Addre
 /** Whether the headers suggest that `address` is a proxy. False if they name that address as the client. */
 export function isForwarded(fields: Fields, address: string | undefined): boolean {
   if (!FORWARDING_FIELDS.some((name) => fields.has(name))) return false;
-  return !address || !FORWARDING_FIELDS.some((name) => splitList(fieldValue(fields, name)).includes(address));
+  return !FORWARDING_FIELDS.some((name) => listsAddress(fieldValue(fields, name), address));
+}
+
+/** Whether the value of a header such as X-Forwarded-For has this address. */
+export function listsAddress(list: string | undefined, address: string | undefined): boolean {
+  return !!address && splitList(list).includes(address);
 }
 
 /** Whether X-Forwarded-For lists another address before the client that the trusted proxies report. */
@@ -118,18 +123,20 @@ function applyForwarding(request: ReceivedRequest, proxies: readonly AddressRang
   const last = (name: string): string | undefined => splitList(fieldValue(fields, name)).at(-1);
   request.authority = last("x-forwarded-host") || request.authority;
   request.scheme = last("x-forwarded-proto")?.toLowerCase() || request.scheme;
-  request.address = resolveClientAddress(address, fieldValue(fields, "x-forwarded-for"), proxies);
+  request.address = resolveClientAddress(address, fieldValue(fields, "x-forwarded-for"), (hop) =>
+    isTrustedProxy(hop, proxies),
+  );
 }
 
 /** Each proxy appends to X-Forwarded-For, so only its right-hand end can be trusted. */
 export function resolveClientAddress(
   peer: string | undefined,
   forwardedFor: string | undefined,
-  proxies: readonly AddressRange[],
+  isTrusted: (address: string | undefined) => boolean,
 ): string | undefined {
-  if (!isTrustedProxy(peer, proxies)) return peer;
+  if (!isTrusted(peer)) return peer;
   const hops = splitList(forwardedFor).map(withoutPort);
-  const client = hops.findLast((hop) => !isTrustedProxy(hop, proxies));
+  const client = hops.findLast((hop) => !isTrusted(hop));
   if (client !== undefined) return client;
   // If every hop is a trusted proxy, the client is unknown, unless the first hop is on the site's own network.
   const first = parseAddress(hops[0] ?? peer!);
@@ -137,9 +144,12 @@ export function resolveClientAddress(
 }
 
 function splitList(value: string | undefined): string[] {
-  return value?.split(",").map((member) => member.trim()) ?? [];
+  if (value === undefined) return [];
+  // Splitting is slow, and most lists have one member.
+  return value.includes(",") ? value.split(",").map((member) => member.trim()) : [value.trim()];
 }
 
 export function withoutPort(address: string): string {
+  if (!address.includes(":")) return address;
   return /^(\[.*\]|[\d.]+):\d+$/.exec(address)?.[1] ?? address;
 }

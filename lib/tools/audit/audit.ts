@@ -1,7 +1,7 @@
 import { isoTime } from "../../base/time.ts";
 import { lineBatches } from "../logs/lines.ts";
 import { createLogReader, NOT_A_REQUEST } from "../logs/reader.ts";
-import type { LineParser, LoggedRequest } from "../logs/request.ts";
+import type { LineParser, LoggedRequest, UnreadValue } from "../logs/request.ts";
 import { Auditor, type AuditorOptions } from "./auditor.ts";
 import { copyString } from "./top-counter.ts";
 import type { Audit, Totals } from "./types.ts";
@@ -61,6 +61,15 @@ class LineStats {
   leaveOut({ time }: LoggedRequest): void {
     this.lines++;
     this.leftOut[time === undefined ? "undated" : "outside"]++;
+  }
+
+  countUnread(file: string, line: number, values: readonly UnreadValue[]): void {
+    for (const [part, text] of values) {
+      const code = `unread-${part}` as const;
+      const earlier = this.warnings.find((warning) => warning.code === code)?.unread;
+      if (earlier) earlier.count++;
+      else this.warnings.push({ code, subject: file, unread: { count: 1, line, text: sampleOf(text) } });
+    }
   }
 
   skip(file: string, line: number, text: string): void {
@@ -129,6 +138,7 @@ async function readLog(
         stats.skip(log.name, lineNumber, line);
         continue;
       }
+      if (logged.unread) stats.countUnread(log.name, lineNumber, logged.unread);
       if (!isInPeriod(logged, options)) {
         stats.leaveOut(logged);
         continue;

@@ -13,7 +13,7 @@ import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
-import { type LoggedClient, resolveClient } from "./client.ts";
+import { createClientResolver, type LoggedClient } from "./client.ts";
 import { type Hit, MAX_PATH_LENGTH, toHit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
@@ -36,12 +36,15 @@ const MAX_PENDING_HITS = 20_000;
 const MAX_RESULTS = 50_000;
 const MAX_NAME_LENGTH = 300;
 
+const resolveDirectClient = createClientResolver([]);
+
 /** Identifies the sender of each request, and counts the request. Checks run in the background. */
 export class Auditor {
   readonly tally = new Tally();
   readonly #checks = new Set<Promise<void>>();
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
+  readonly #resolveClient: (logged: LoggedRequest) => LoggedClient;
   readonly #visitors: Visitors;
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
@@ -54,6 +57,7 @@ export class Auditor {
   constructor(options: AuditorOptions, botIndex: BotIndex) {
     this.#options = options;
     this.#botIndex = botIndex;
+    this.#resolveClient = createClientResolver(options.proxies);
     this.#visitors = new Visitors(botIndex);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
@@ -87,7 +91,7 @@ export class Auditor {
 
     const record = logged.record !== undefined && isGateRecord(logged.record) ? logged.record : undefined;
     // The address in a gate record is already the client's, not a proxy's.
-    const client = resolveClient(logged, record ? [] : this.#options.proxies);
+    const client = record ? resolveDirectClient(logged) : this.#resolveClient(logged);
     const hit = this.#toHit(logged, client);
     if (record && record.verdict.reason !== "unsigned") {
       tally.addSignature(record.verdict.reason);
@@ -208,7 +212,7 @@ export class Auditor {
 }
 
 function isSignatureInput([name]: readonly [string, string]): boolean {
-  return name.toLowerCase() === "signature-input";
+  return name.length === "signature-input".length && name.toLowerCase() === "signature-input";
 }
 
 function toVisitorResult(

@@ -1,8 +1,14 @@
 import type { AddressRange } from "../../protocol/http/address.ts";
 import { fieldValue, toFields } from "../../protocol/http/message.ts";
-import { resolveClientAddress, isForwarded, isTrustedProxy } from "../../protocol/http/received.ts";
+import {
+  resolveClientAddress,
+  isForwarded,
+  isTrustedProxy,
+  listsAddress,
+} from "../../protocol/http/received.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressKey } from "./address-key.ts";
+import { copyString } from "./top-counter.ts";
 
 export interface LoggedClient {
   ip: string | undefined;
@@ -15,21 +21,42 @@ export interface LoggedClient {
   forwarded: boolean;
 }
 
+const MAX_KNOWN_ADDRESSES = 100_000;
+const MAX_ADDRESS_LENGTH = 47;
+
 /** `proxies` is undefined when the owner has not specified any, and empty when the owner says that there are none. */
-export function resolveClient(
-  logged: LoggedRequest,
+export function createClientResolver(
   proxies: readonly AddressRange[] | undefined,
-): LoggedClient {
-  const { address, headers } = logged;
-  if (headers.length === 0 && !proxies) return createClient(address, false);
-  const fields = toFields(headers);
-  const hops = fieldValue(fields, "x-forwarded-for");
-  if (logged.isAddressAmbiguous && proxies?.length !== 0) {
-    const outerHops = [hops?.split(",")[0], address];
-    if (!outerHops.some((hop) => isTrustedProxy(hop, proxies ?? []))) return createClient(undefined, true);
-  }
-  if (!proxies) return createClient(address, isForwarded(fields, address));
-  return createClient(resolveClientAddress(address, hops, proxies), false);
+): (logged: LoggedRequest) => LoggedClient {
+  if (proxies?.length === 0) return ({ address }) => createClient(address, false);
+  const isTrusted = proxies ? createTrustCheck(proxies) : () => false;
+  return ({ address, headers, isAddressAmbiguous }) => {
+    if (headers.length === 0 && !proxies) return createClient(address, false);
+    // This is the usual list of headers, and needs no Map.
+    const isOnlyHops = headers.length === 1 && headers[0]![0] === "x-forwarded-for";
+    const fields = isOnlyHops ? undefined : toFields(headers);
+    const hops = fields ? fieldValue(fields, "x-forwarded-for") : headers[0]![1];
+    if (isAddressAmbiguous && ![hops?.split(",")[0], address].some(isTrusted))
+      return createClient(undefined, true);
+    if (proxies) return createClient(resolveClientAddress(address, hops, isTrusted), false);
+    return createClient(address, fields ? isForwarded(fields, address) : !listsAddress(hops, address));
+  };
+}
+
+/** A log repeats its addresses, and parsing one costs as much as reading its line. */
+function createTrustCheck(proxies: readonly AddressRange[]): (address: string | undefined) => boolean {
+  const known = new Map<AddressKey, boolean>();
+  return (address = "") => {
+    const key = addressKey(address);
+    let isTrusted = known.get(key);
+    if (isTrusted === undefined) {
+      isTrusted = isTrustedProxy(address, proxies);
+      if (known.size >= MAX_KNOWN_ADDRESSES) known.clear();
+      if (address.length <= MAX_ADDRESS_LENGTH)
+        known.set(typeof key === "string" ? copyString(key) : key, isTrusted);
+    }
+    return isTrusted;
+  };
 }
 
 function createClient(ip: string | undefined, forwarded: boolean): LoggedClient {

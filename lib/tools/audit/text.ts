@@ -9,12 +9,22 @@ const CODE_DESCRIPTIONS = new Map<string, string>([
   ...Object.entries(crawlers.causes),
 ]);
 
-const WARNINGS: Record<AuditWarning["code"], (subject: string) => string> = {
+const WARNINGS: Record<AuditWarning["code"], (subject: string, warning: AuditWarning) => string> = {
   "log-damaged": (name) =>
     `${name} is damaged or truncated: its compressed data breaks off. What came before the break is counted.`,
+  "unread-time": (_, warning) =>
+    `${unreadValues("time", warning)} Those requests have no time, and none is called an impostor. A date such as 01/02/2027 is ambiguous: export dates as 2027-02-01.`,
+  "unread-status": (_, warning) =>
+    `${unreadValues("status", warning)} Those requests count as neither served nor refused.`,
+  "unread-size": (_, warning) => `${unreadValues("size", warning)} The totals of bytes leave them out.`,
   "pin-unused": (url) => `Nothing used the pin for ${url}. No known crawler has an address list at that URL.`,
   "pin-not-a-list": (url) => `The pin for ${url} is not an address list, so it proves nothing.`,
 };
+
+function unreadValues(part: string, { subject, unread }: AuditWarning): string {
+  const { count, line, text } = unread!;
+  return `The ${part} on ${pluralize(count, "line")} could not be read, such as ${JSON.stringify(text)} at ${subject}:${line}.`;
+}
 
 const BOUNDED_FIGURE_NAMES: Record<BoundedFigure, string> = {
   crawlers: "names of bots",
@@ -112,7 +122,7 @@ export function auditCaveats({ notices, warnings, skipped, lines }: Audit): stri
   };
   return [
     ...notices.map((notice) => sentences[notice]),
-    ...warnings.map(({ code, subject }) => WARNINGS[code](subject)),
+    ...warnings.map((warning) => WARNINGS[warning.code](warning.subject, warning)),
   ];
 }
 

@@ -330,10 +330,15 @@ export interface Totals {
 
 /** A problem with a log or a pin that did not stop the audit. */
 export interface AuditWarning {
-  /** A gzipped log is truncated or corrupt; a pin is unused; or a pin for an address list is not an address list. */
-  code: "log-damaged" | "pin-unused" | "pin-not-a-list";
+  /**
+   * A compressed log is truncated or corrupt; some requests were counted without a time, status or size that could
+   * not be understood; a pin is unused; or a pin for an address list is not an address list.
+   */
+  code: "log-damaged" | "unread-time" | "unread-status" | "unread-size" | "pin-unused" | "pin-not-a-list";
   /** The log's name, or the pin's URL. */
   subject: string;
+  /** How many values were unread in all logs, and the first of them, which is in the log `subject`. */
+  unread?: { count: number; line: number; text: string };
 }
 
 /** Who crawled a site, according to its logs. It is what `botseal logs --json` prints. */

@@ -123,5 +123,5 @@ export function splitHops(logged: LoggedRequest, isLogLine: boolean): void {
     logged.headers = others;
     hops = hops.slice(comma + 1).trim();
   }
-  logged.address = hops?.includes(":") ? withoutPort(hops) : hops || undefined;
+  logged.address = hops ? withoutPort(hops) : undefined;
 }

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { auditLogs } from "../../../lib/adapters/node/verify/audit-logs.ts";
+import { auditCaveats } from "../../../lib/tools/audit/text.ts";
 import { COMBINED, FILE_LAYOUTS } from "../../support/log-layouts.ts";
 
 const LOG = Array.from(
@@ -80,4 +81,26 @@ it.each([
   ["not text", brotliCompressSync(LOG)],
 ])("stops at a file that is %s", async (kind, bytes) => {
   await expect(audit(bytes)).rejects.toThrow(`The log old is ${kind}`);
+});
+
+it("counts the requests whose time, size or status it cannot read, and says so", async () => {
+  const row = (time, status, size) => `${time},192.0.2.1,${status},${size},PeerBot/3.0`;
+  const rows = [
+    row("01/02/2027 12:30", 200, "1.2MB"),
+    row("02/03/2027 12:30", "2.00E+02", "large"),
+    row("25.12.2026 12:30", "OK", 5),
+  ];
+  const result = await audit(Buffer.from(["Time,Client IP,Status,Bytes,User Agent", ...rows].join("\n")));
+  expect(result).toMatchObject({
+    period: { from: "2026-12-25T12:30:00Z" },
+    crawlers: [{ requests: 4, bytes: 1_201_239, statuses: { 200: 2, 404: 1 } }],
+    warnings: [
+      { code: "unread-time", subject: "old", unread: { count: 2, line: 2, text: "01/02/2027 12:30" } },
+      { code: "unread-size", unread: { count: 1, line: 3 } },
+      { code: "unread-status", unread: { count: 1, line: 4 } },
+    ],
+  });
+  expect(auditCaveats(result).join()).toContain(
+    'The time on 2 lines could not be read, such as "01/02/2027 12:30" at old:2.',
+  );
 });

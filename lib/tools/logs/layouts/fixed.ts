@@ -15,7 +15,7 @@ const PATTERNS = {
   "AWS load balancers": String.raw`^(?:[a-z\d]+ )?(?<time>${UTC_TIME}) [^ ]+ (?<address>[^ ]+):\d+ (?:[^ ]+ ){4}(?<status>\d{3}|-) [^ ]+ \d+ (?<bytes>\d+) "(?<request>${QUOTED})"(?: "(?<userAgent>${QUOTED})"|$)`,
   // S3 escapes nothing, so a field ends only at a quote that a space follows.
   "Amazon S3": String.raw`^[\w-]+ [\w.-]+ \[(?<time>${LOCAL_TIME})\] (?<address>[^ "]+) [^ "]+ [^ "]+ [A-Z][\w.]+ [^ "]+ (?:"(?<request>[^"]*)"|-) (?<status>\d{3}|-) [^ ]+ (?<bytes>\d+|-) [^ ]+ [^ ]+ [^ ]+ (?:"(?<referrer>[^"]*)"|-) (?:"(?<userAgent>[^"]*(?:"(?! |$)[^"]*)*)"|-)(?: [^ ]+(?: [^ ]+ [^ ]+ [^ ]+ [^ ]+ (?<host>[^ ]+))?|$)`,
-  "Azure Storage Analytics": String.raw`^[12]\.0;(?<time>${UTC_TIME});\w+;\w+;(?<status>\w*);(?:[^;]*;){6}"(?<url>[^"]*)";(?:"[^"]*")?;[^;]*;\d+;(?<address>[^;]*);(?:[^;]*;){4}(?<bytes>\d*);(?:(?:"+[^"]*"+|[^;"]*);){6}(?:"(?<userAgent>[^"]*)")?;(?:"(?<referrer>[^"]*)")?;`,
+  "Azure Storage Analytics": String.raw`^[12]\.0;(?<time>${UTC_TIME});\w+;\w+;(?<status>\w*);(?:[^;]*;){6}"(?<url>[^"]*)";(?:"[^"]*")?;[^;]*;\d+;(?<address>[^;]*);(?:[^;]*;){4}(?<bytes>\d*);(?:(?:""?[^"]+""?|""|[^;"]*);){6}(?:"(?<userAgent>[^"]*)")?;(?:"(?<referrer>[^"]*)")?;`,
   Bunny: String.raw`^[A-Z-]+\|(?<status>\d+)\|(?<time>\d{13})\|(?<bytes>\d+)\|\d+\|(?<address>[^|]*)\|(?<referrer>[^|]*)\|(?<url>[^|]*)\|\w*\|(?<userAgent>[^|]*(?:\|[^|]*){0,9}?)\|[\w-]*\|(?:[A-Z\d]{2}|-?)(?:\|\d.*)?$`,
   // The only address is in X-Forwarded-For, to which an edge Envoy appends its peer.
   Envoy: `${ENVOY_START} ${ENVOY_MIDDLE}[^"]*$`,
