@@ -1,113 +1,76 @@
-import { pipeline } from "node:stream/promises";
-import { type Command, Option } from "commander";
-import { readHistory, type RecordedRequest, recordedSubdomains } from "../database/history.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import {
+  readHistory,
+  type RecordedRequest,
+  recordedSubdomains,
+  type RequestFilter,
+} from "../database/history.ts";
 import { withBotDatabase } from "../adapters/node/bot/bot-database.ts";
-import { BotsealError } from "../base/errors.ts";
 import { DAY } from "../base/time.ts";
-import { hostOf, parseOriginInput } from "../protocol/http/host.ts";
-import { safeCsv } from "../tools/csv.ts";
-import { command, type CommonOptions, parseTimeArgument } from "./command.ts";
-import { sanitizeForTerminal, printMessage } from "./output.ts";
+import { pluralize } from "../tools/drawing/format.ts";
+import { command, type CommonOptions } from "./command.ts";
+import { printMessage } from "./output.ts";
+import { type PeriodFlags, withPeriodOptions } from "./period-options.ts";
+import { callerOption, type ListLayout, printList, requireHost } from "./record-options.ts";
 
 const MAX_SUBDOMAINS_SHOWN = 10;
-const CSV_COLUMNS = ["time", "method", "url", "status", "bytes", "kind", "failure", "callerId", "override"];
+const FORMATS = ["table", "json", "csv"] as const;
 
-/** The history may not fit in memory, so each format is written a page at a time. */
-interface OutputFormat {
-  start: string;
-  page(requests: RecordedRequest[], isFirst: boolean): string;
-  end: string;
-}
+const REQUESTS: ListLayout<RecordedRequest> = {
+  name: "requests",
+  columns: "time method url status bytes kind failure callerId override address keyId worker".split(" "),
+  heading: tableLine("Time (UTC)", "Method", "Status", "Bytes", "URL"),
+  line: tableRow,
+};
 
-const FORMATS = {
-  table: {
-    start: "",
-    page: (requests, isFirst) =>
-      (isFirst ? tableLine("Time (UTC)", "Method", "Status", "Bytes", "URL") : "") +
-      sanitizeForTerminal(requests.map(tableRow).join("")),
-    end: "",
-  },
-  json: {
-    start: '{\n  "requests": [',
-    page: (requests, isFirst) =>
-      (isFirst ? "" : ",") + requests.map((request) => `\n    ${JSON.stringify(request)}`).join(","),
-    end: "\n  ]\n}\n",
-  },
-  csv: {
-    start: `${CSV_COLUMNS.join(",")}\n`,
-    page: (requests) => safeCsv(requests, { columns: CSV_COLUMNS, header: false }),
-    end: "",
-  },
-} satisfies Record<string, OutputFormat>;
-
-interface HistoryFlags extends CommonOptions {
-  from?: number;
-  to?: number;
-  format: keyof typeof FORMATS;
+interface HistoryFlags extends CommonOptions, PeriodFlags {
+  subdomains?: boolean;
+  caller?: string;
+  status?: RequestFilter["statuses"];
+  format: (typeof FORMATS)[number];
 }
 
 export function historyCommand(): Command {
-  return command(
+  const history = command(
     "history",
     "list what the bot sent to a host",
     "botseal history shop.example --from 2027-01-05 --to 2027-01-05",
-  )
-    .argument("<host>", "one host, on any port and without its subdomains")
-    .option(
-      "--from <time>",
-      "the earliest: ISO 8601 or Unix seconds, in UTC unless it has a zone",
-      parseTimeArgument,
-    )
-    .option("--to <time>", "the latest; a date alone includes that whole day", parseEndTime)
-    .addOption(
-      new Option("--format <format>", "how to print it").choices(Object.keys(FORMATS)).default("table"),
-    )
+  ).argument("<host>", "one host, on any port, or the IP address of a site");
+  return withPeriodOptions(history)
+    .option("--subdomains", "add the host's subdomains")
+    .addOption(callerOption())
+    .option("--status <code>", "only answers with this status, such as 403 or 5xx", parseStatus)
+    .addOption(new Option("--format <format>", "how to print it").choices(FORMATS).default("table"))
     .action(run);
 }
 
-function parseEndTime(text: string): number {
-  return parseTimeArgument(text) + (/^\d{4}-\d\d-\d\d$/.test(text.trim()) ? DAY - 1 : 0);
+function parseStatus(text: string): RequestFilter["statuses"] {
+  const code = text.trim().toLowerCase();
+  if (!/^[1-9](\d\d|xx)$/.test(code))
+    throw new InvalidArgumentError("Give a status such as 403, or a class such as 5xx.");
+  return { from: Number(code.replace("xx", "00")), to: Number(code.replace("xx", "99")) };
 }
 
-async function run(input: string, { from = 0, to, json, format }: HistoryFlags): Promise<void> {
-  const origin = parseOriginInput(input);
-  if (!origin)
-    throw new BotsealError(
-      "bad-argument",
-      `${JSON.stringify(input)} is not a host name, such as shop.example.`,
-    );
-  if (to !== undefined && to < from) throw new BotsealError("bad-argument", "--to is before --from.");
-  const host = hostOf(new URL(origin));
-  await withBotDatabase({}, async (database, identity) => {
+async function run(input: string, flags: HistoryFlags): Promise<void> {
+  const { from, to, subdomains, caller, status, json, format } = flags;
+  const host = requireHost(input);
+  await withBotDatabase({}, async (database, { recordDays }) => {
     // Query before printing anything, so that an unavailable database produces only an error.
-    const { now } = await database.metadata();
+    const oldest = (await database.metadata()).now - recordDays * DAY * 1000;
     const period = {
-      from: Math.max(from * 1000, now - identity.recordDays * DAY * 1000),
+      from: Math.max((from ?? 0) * 1000, oldest),
       to: to === undefined ? Number.MAX_SAFE_INTEGER : to * 1000 + 999,
     };
-    const subdomains = await recordedSubdomains(database, host, MAX_SUBDOMAINS_SHOWN);
-    const count = await printRequests(readHistory(database, host, period), FORMATS[json ? "json" : format]);
+    const others = subdomains ? [] : await recordedSubdomains(database, host, MAX_SUBDOMAINS_SHOWN);
+    const pages = readHistory(database, host, period, { subdomains, caller, statuses: status });
+    const count = await printList(pages, json ? "json" : format, REQUESTS);
+    const kept = `The record is kept for ${pluralize(recordDays, "day")}`;
     if (count === 0)
-      printMessage(
-        `No such request to ${host} is on record. The record is kept for ${identity.recordDays} days.`,
-      );
-    if (subdomains.length > 0)
-      printMessage(`Its subdomains have records of their own, such as: ${subdomains.join(", ")}`);
+      printMessage(`No such request to ${host} is on record in the database ${database.name}. ${kept}.`);
+    else if (from !== undefined && from * 1000 < oldest) printMessage(`${kept}, so nothing older is listed.`);
+    if (others.length > 0)
+      printMessage(`Add --subdomains for its subdomains that have records, such as: ${others.join(", ")}`);
   });
-}
-
-async function printRequests(pages: AsyncIterable<RecordedRequest[]>, format: OutputFormat): Promise<number> {
-  let count = 0;
-  async function* text(): AsyncGenerator<string> {
-    yield format.start;
-    for await (const requests of pages) {
-      yield format.page(requests, count === 0);
-      count += requests.length;
-    }
-    yield format.end;
-  }
-  await pipeline(text, process.stdout, { end: false });
-  return count;
 }
 
 function tableRow({
@@ -132,5 +95,5 @@ function tableRow({
 }
 
 function tableLine(time: string, method: string, status: string, bytes: string, url: string): string {
-  return `${time.padEnd(24)}  ${method.padEnd(7)} ${status.padStart(6)} ${bytes.padStart(10)}  ${url}\n`;
+  return `${time.padEnd(24)}  ${method.padEnd(7)} ${status.padStart(6)} ${bytes.padStart(10)}  ${url}`;
 }

@@ -23,6 +23,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   exclude: async () => (await import("./exclude.ts")).excludeCommand(),
   database: async () => (await import("./database.ts")).databaseCommand(),
   history: async () => (await import("./history.ts")).historyCommand(),
+  report: async () => (await import("./report.ts")).reportCommand(),
   robots: async () => (await import("./robots.ts")).robotsCommand(),
   identify: async () => (await import("./identify.ts")).identifyCommand(),
   logs: async () => (await import("./logs.ts")).logsCommand(),

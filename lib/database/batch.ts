@@ -1,21 +1,23 @@
 // Commits a batch of a crawler's writes as one transaction, in one or two round trips.
+import { hostname } from "node:os";
 import type { CompiledQuery } from "kysely";
 import type { NewRecord, RecordedResult, PaceChange } from "../bot/fleet/store.ts";
 import { hostOf } from "../protocol/http/host.ts";
+import { registeredDomain } from "../protocol/http/registered-domain.ts";
 import type { RowSets, Session } from "./connection.ts";
 import { checkMetadata, type DatabaseMetadata, metadataQuery, isSameDatabase } from "./metadata.ts";
 import { rowStatement } from "./row-statement.ts";
-import { hostKey, MAX_KEY_LENGTH } from "./schema.ts";
+import { hostKey, MAX_KEY_LENGTH, storedCaller } from "./schema.ts";
 import { serializePace, parsePace } from "./stored-pace.ts";
 
 const MAX_URL_LENGTH = 8192;
-const MAX_CALLER_LENGTH = 200;
+const WORKER = `${hostname()}:${process.pid}`;
 
 /** A database that is restored from a dump reuses ids, so the key includes the time. */
 export interface RecordKey {
   id: number;
   time: number;
-  host_key: string;
+  domain_key: string;
 }
 
 export type Write =
@@ -51,17 +53,17 @@ const savePace = rowStatement(
 
 const insertRecords = rowStatement(
   (session, values) => session.sql`
-    insert into botseal_requests (time, host_key, kind, method, url, caller, override)
+    insert into botseal_requests (time, host_key, domain_length, kind, method, url, caller, override, key_id, worker)
     select ${session.engine.now}, request.* from (values ${values}) as request where ${isSameDatabase(session)}
-    returning id, time, host_key`,
+    returning id, time, substr(host_key, 1, domain_length) as domain_key`,
 );
 
 const saveOutcomes = rowStatement(
   ({ sql }, values) => sql`
-    with outcome (id, time, status, bytes, ended, complete, failure) as (values ${values})
+    with outcome (id, time, status, bytes, ended, complete, failure, address) as (values ${values})
     update botseal_requests
     set status = cast(outcome.status as integer), bytes = outcome.bytes, ended = cast(outcome.ended as bigint),
-      complete = outcome.complete, failure = outcome.failure
+      complete = outcome.complete, failure = outcome.failure, address = outcome.address
     from outcome where botseal_requests.id = outcome.id and botseal_requests.time = outcome.time`,
 );
 
@@ -69,11 +71,12 @@ const deleteRecords = rowStatement(
   ({ sql }, values) => sql`delete from botseal_requests where (id, time) in (values ${values})`,
 );
 
-// The triggers lock a host's totals, once for each statement. Two batches would deadlock if they did so in opposite orders.
-const lockHosts = rowStatement(
+// The triggers lock a domain's totals, once for each statement. Two batches would deadlock if they did so in opposite
+// orders. The lock also puts a domain's requests in the order of their times, as its peak needs.
+const lockDomains = rowStatement(
   ({ sql }, values) => sql`
     select pg_advisory_xact_lock(hashtext('botseal totals'), hash)
-    from (select distinct hashtext(column1) as hash from (values ${values}) as host order by 1) as sorted`,
+    from (select distinct hashtext(column1) as hash from (values ${values}) as name order by 1) as sorted`,
 );
 
 /** `name` is the database's name in error messages. */
@@ -81,7 +84,7 @@ export async function writeBatch(name: string, session: Session, writes: Write[]
   const writesOfKind = <Kind extends Write["kind"]>(kind: Kind): WriteOfKind<Kind>[] =>
     writes.filter((write): write is WriteOfKind<Kind> => write.kind === kind);
   const [records, changes] = [writesOfKind("record"), writesOfKind("pace")];
-  const locks = hostLocks(session, writes);
+  const locks = domainLocks(session, writes);
   // The last round trip returns the metadata first, and after the locks the keys of any new records.
   const statements = [
     selectMetadata(session, []),
@@ -111,15 +114,16 @@ export async function writeBatch(name: string, session: Session, writes: Write[]
 }
 
 /** SQLite needs none, since it has one writer at a time. */
-function hostLocks(session: Session, writes: Write[]): CompiledQuery[] {
+function domainLocks(session: Session, writes: Write[]): CompiledQuery[] {
   if (session.engine.name === "sqlite") return [];
-  const hosts = writes.flatMap((write) => {
+  const domains = writes.flatMap((write) => {
     if (write.kind === "pace") return [];
-    return [[write.kind === "record" ? hostKey(hostOf(write.request.url)) : write.key.host_key]];
+    return [[write.kind === "record" ? domainKey(write.request.url) : write.key.domain_key]];
   });
-  return hosts.length > 0 ? [lockHosts(session, hosts)] : [];
+  return domains.length > 0 ? [lockDomains(session, domains)] : [];
 }
 
+const domainKey = (url: URL): string => hostKey(registeredDomain(hostOf(url)));
 const truncateKey = (key: string): string => key.slice(0, MAX_KEY_LENGTH);
 
 /** The keys are sorted, so that two workers cannot deadlock. */
@@ -155,25 +159,30 @@ function recordStatements(
   outcomes: WriteOfKind<"outcome">[],
   deletions: WriteOfKind<"delete">[],
 ): CompiledQuery[] {
-  const recordRows = records.map(({ request: { kind, method, url, callerId, override } }) => [
+  const recordRows = records.map(({ request: { kind, method, url, callerId, override, keyId } }) => [
     hostKey(hostOf(url)),
+    domainKey(url).length,
     kind,
     method,
     (url.origin + url.pathname).slice(0, MAX_URL_LENGTH),
-    // PostgreSQL refuses a null character, which would fail every request in the batch.
-    callerId?.slice(0, MAX_CALLER_LENGTH).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD") ?? null,
+    storedCaller(callerId),
     Number(override),
+    keyId ?? null,
+    WORKER,
   ]);
   const latestOutcomes = [...new Map(outcomes.map(({ key, outcome }) => [key, outcome]))];
-  const outcomeRows = latestOutcomes.map(([{ id, time }, { status, bytes, duration, complete, failure }]) => [
-    id,
-    time,
-    status,
-    bytes,
-    duration === null ? null : time + duration,
-    Number(complete),
-    failure,
-  ]);
+  const outcomeRows = latestOutcomes.map(
+    ([{ id, time }, { status, bytes, duration, complete, failure, address }]) => [
+      id,
+      time,
+      status,
+      bytes,
+      duration === null ? null : time + duration,
+      Number(complete),
+      failure,
+      address,
+    ],
+  );
   const deletedKeys = deletions.map(({ key }) => [key.id, key.time]);
   return [
     ...(recordRows.length > 0 ? [insertRecords(session, recordRows)] : []),

@@ -1,24 +1,26 @@
 // The part of the migration to format 2 that makes the daily totals and their triggers.
 import type { Connection } from "./connection.ts";
+import { addNewToPeaks, addTableToPeaks, forgetPeaksOfOld, forgetPeaksOfTable } from "./create-peaks.ts";
 
 /** A PostgreSQL connection times out after ten silent seconds, so a large record is summed in parts. */
 const IDS_PER_SUM = 250_000;
-const KEY = "host_key, day, caller, kind, status";
+const KEY = "host_key, caller, failure, day, kind, status";
 
-/** Makes the table, fills it from the record, and keeps it equal to the record from then on. */
+/** Makes the table, fills it from the record, and keeps it and the peaks equal to the record from then on. */
 export async function createTotals({ db, sql, engine }: Connection): Promise<void> {
   const isSqlite = engine.name === "sqlite";
   await db.schema
     .createTable("botseal_totals")
     .addColumn("host_key", engine.types.sortedText, (column) => column.notNull())
-    .addColumn("day", "integer", (column) => column.notNull())
     .addColumn("caller", engine.types.sortedText, (column) => column.notNull())
+    .addColumn("failure", engine.types.sortedText, (column) => column.notNull())
+    .addColumn("day", "integer", (column) => column.notNull())
     .addColumn("kind", "text", (column) => column.notNull())
     .addColumn("status", "integer", (column) => column.notNull())
     .addColumn("requests", "bigint", (column) => column.notNull())
     .addColumn("bytes", "bigint", (column) => column.notNull())
     .addColumn("longest", "bigint", (column) => column.notNull())
-    .addPrimaryKeyConstraint("botseal_totals_key", ["host_key", "day", "caller", "kind", "status"])
+    .addPrimaryKeyConstraint("botseal_totals_key", ["host_key", "caller", "failure", "day", "kind", "status"])
     .$call((table) => (isSqlite ? table.modifyEnd(sql`without rowid`) : table))
     .execute();
 
@@ -37,8 +39,8 @@ export async function createTotals({ db, sql, engine }: Connection): Promise<voi
 }
 
 function keyOf(row: string): string {
-  return `${row}.host_key, ${row}.time / 86400000, substr(coalesce(${row}.caller, ''), 1, 200), ${row}.kind,
-    coalesce(${row}.status, 0)`;
+  return `${row}.host_key, substr(coalesce(${row}.caller, ''), 1, 200), substr(coalesce(${row}.failure, ''), 1, 100),
+    ${row}.time / 86400000, ${row}.kind, coalesce(${row}.status, 0)`;
 }
 
 /** What a request adds to its total, or takes from it, in the order of the table's columns. */
@@ -63,7 +65,11 @@ function sqliteTriggers(): string[] {
   const addNew = `${add(`values (${changeOf("new", 1)})`)};`;
   const takeOld = `${add(`values (${changeOf("old", -1)})`)};
     delete from botseal_totals where (${KEY}) = (${keyOf("old")}) and requests = 0;`;
-  return Object.entries({ insert: addNew, update: addNew + takeOld, delete: takeOld }).map(
+  return Object.entries({
+    insert: addNew + addNewToPeaks(),
+    update: addNew + takeOld,
+    delete: takeOld + forgetPeaksOfOld(),
+  }).map(
     ([event, body]) =>
       `create trigger botseal_totals_${event} after ${event} on botseal_requests begin ${body} end`,
   );
@@ -75,13 +81,13 @@ function postgresTriggers(): string[] {
   const removed = `select ${changeOf("removed", -1)} from removed`;
   const dropEmpty = `delete from botseal_totals where (${KEY}) in (select ${keyOf("removed")} from removed) and requests = 0;`;
   return [
-    ["insert", "new table as added", `${addSums(added)};`],
+    ["insert", "new table as added", `${addSums(added)}; ${addTableToPeaks("added")}`],
     [
       "update",
       "new table as added old table as removed",
       `${addSums(`${added} union all ${removed}`)}; ${dropEmpty}`,
     ],
-    ["delete", "old table as removed", `${addSums(removed)}; ${dropEmpty}`],
+    ["delete", "old table as removed", `${addSums(removed)}; ${dropEmpty} ${forgetPeaksOfTable("removed")}`],
   ].flatMap(([event, tables, body]) => [
     // A function outlasts its tables, so it may be there when they are made again.
     `create or replace function botseal_totals_${event}() returns trigger language plpgsql

@@ -10,6 +10,7 @@ const time = z.iso.datetime({ offset: true });
 const scope = z.enum(["host", "domain"]);
 const text = z.string().regex(/^[^\0]*$/, "It holds a null character");
 const count = z.int().min(0);
+const refusals = { host: text.nullable(), callerId: text.max(200).nullable(), code: text.max(100), count };
 
 export const exportLineSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("start"), format: count }),
@@ -60,6 +61,9 @@ export const exportLineSchema = z.discriminatedUnion("type", [
     failure: text.nullable(),
     callerId: text.nullable(),
     override: z.boolean(),
+    address: text.nullable().default(null),
+    keyId: text.nullable().default(null),
+    worker: text.nullable().default(null),
   }),
   z.strictObject({
     type: z.literal("total"),
@@ -68,8 +72,18 @@ export const exportLineSchema = z.discriminatedUnion("type", [
     callerId: text.nullable(),
     kind: z.enum(["sent", "signed"]),
     status: count.max(999).nullable(),
+    failure: text.nullable().default(null),
     requests: count,
     bytes: count,
+  }),
+  z.strictObject({ type: z.literal("refusals"), ...refusals, date: z.iso.date() }),
+  z.strictObject({ type: z.literal("refused-url"), ...refusals, url: text.max(1000), time }),
+  z.strictObject({
+    type: z.literal("lift"),
+    host: hostName,
+    scope,
+    rule: z.enum(["exclusion", "delay"]),
+    time,
   }),
   // Without an end marker, a file that is truncated at a line break would look complete.
   z.strictObject({ type: z.literal("end") }),

@@ -1,10 +1,11 @@
 import type { PaceState } from "../bot/fleet/store.ts";
 import type { Session } from "./connection.ts";
 import type { Database } from "./database.ts";
-import { EXPORT_FORMAT, type ExportLine } from "./export-format.ts";
+import { EXPORT_FORMAT, type ExportLine, type ExportLineOf } from "./export-format.ts";
 import { readRequests } from "./history.ts";
+import { readTable } from "./pages.ts";
 import { hostFromKey, type Tables } from "./schema.ts";
-import { dateOf, readTotals } from "./totals.ts";
+import { dateOf } from "./totals.ts";
 
 const toIsoTime = (time: number): string => new Date(time).toISOString();
 
@@ -17,7 +18,18 @@ export async function* exportDatabase(
   if (includeRequests) {
     for await (const page of readRequests(database, { from: 0, to: Number.MAX_SAFE_INTEGER }))
       yield page.map(({ host, request }) => ({ type: "request", ...request, host }));
-    for await (const page of readTotals(database)) yield page.map(totalLine);
+    for await (const page of readTable(database, "botseal_totals")) yield page.map(totalLine);
+    for await (const page of readTable(database, "botseal_refusals"))
+      yield page.map((row) => ({ type: "refusals", date: dateOf(row.day), ...refusalFields(row) }));
+    for await (const page of readTable(database, "botseal_refused_urls"))
+      yield page.map((row) => ({
+        type: "refused-url",
+        time: toIsoTime(row.time),
+        url: row.url,
+        ...refusalFields(row),
+      }));
+    for await (const page of readTable(database, "botseal_lifts"))
+      yield page.map((row) => ({ type: "lift", ...row, time: toIsoTime(row.time) }));
   }
   // Rejects if the database was replaced meanwhile, so that an incomplete export gets no end marker.
   await database.metadata();
@@ -67,6 +79,7 @@ function totalLine({
   caller,
   kind,
   status,
+  failure,
   requests,
   bytes,
 }: Tables["botseal_totals"]): ExportLine {
@@ -78,6 +91,7 @@ function totalLine({
     callerId: caller || null,
     kind,
     status: status || null,
+    failure: failure || null,
     requests,
     bytes,
   };
@@ -86,6 +100,15 @@ function totalLine({
 function callerLine({ name, password_hash, may_override, time }: Tables["botseal_callers"]): ExportLine {
   const allowOverride = may_override === 1;
   return { type: "caller", name, passwordHash: password_hash, allowOverride, time: toIsoTime(time) };
+}
+
+function refusalFields(row: Tables["botseal_refusals"]): Omit<ExportLineOf<"refusals">, "type" | "date"> {
+  return {
+    host: hostFromKey(row.host_key) || null,
+    callerId: row.caller || null,
+    code: row.code,
+    count: row.refusals,
+  };
 }
 
 function paceLine(key: string, { last, pausedUntil, keepUntil }: PaceState): ExportLine {

@@ -7,7 +7,10 @@ import type { Session } from "./connection.ts";
 import type { ExportLine, ExportLineOf } from "./export-format.ts";
 import type { ParsedExport } from "./read-export.ts";
 import { bumpRulesRevision } from "../exclusions/storage/database.ts";
-import { hostKey, type Tables } from "./schema.ts";
+import { importRefusals } from "./import-refusals.ts";
+import { inPages } from "./pages.ts";
+import { repairPeaks } from "./peaks.ts";
+import { domainKeyOf, hostKey, type Tables } from "./schema.ts";
 import { serializePace } from "./stored-pace.ts";
 
 const ROWS_PER_INSERT = 1000;
@@ -36,10 +39,21 @@ export async function applyExport(
       requests: 0,
     };
     await addPaces(session, linesOfType("pace"));
+    await addLifts(session, linesOfType("lift"));
     return counts;
   });
-  for await (const rows of pageRequestRows(requests()))
+
+  async function* requestsAmidRefusals(): AsyncGenerator<ExportLineOf<"request">[]> {
+    for await (const lines of requests()) {
+      yield lines.filter((line) => line.type === "request");
+      const refusals = lines.filter((line) => line.type !== "request");
+      if (refusals.length > 0) await write((session) => importRefusals(session, refusals));
+    }
+  }
+
+  for await (const rows of pageRequestRows(requestsAmidRefusals()))
     imported.requests += await write((session) => addRequests(session, rows));
+  await repairPeaks({ read: write, write }, { first: 0, last: 2 ** 31 - 1 });
   return imported;
 }
 
@@ -54,8 +68,8 @@ async function insertInPages<Row>(
   insert: (page: Row[]) => Promise<{ numInsertedOrUpdatedRows: bigint | undefined }>,
 ): Promise<number> {
   let changed = 0;
-  for (let start = 0; start < rows.length; start += ROWS_PER_INSERT)
-    changed += Number((await insert(rows.slice(start, start + ROWS_PER_INSERT))).numInsertedOrUpdatedRows);
+  for (const page of inPages(rows, ROWS_PER_INSERT))
+    changed += Number((await insert(page)).numInsertedOrUpdatedRows);
   return changed;
 }
 
@@ -129,6 +143,22 @@ async function addCallers(session: Session, lines: ExportLineOf<"caller">[]): Pr
   return added;
 }
 
+function addLifts(session: Session, lines: ExportLineOf<"lift">[]): Promise<number> {
+  const rows = latestPerKey(lines.map(lineToRow), ({ host, scope, rule }) => `${rule} ${scope} ${host}`);
+  return insertInPages(rows, (page) =>
+    session.db
+      .insertInto("botseal_lifts")
+      .values(page)
+      .onConflict((conflict) =>
+        conflict
+          .columns(["host", "scope", "rule"])
+          .doUpdateSet(({ ref }) => ({ time: ref("excluded.time") }))
+          .where(isNewer(session, "botseal_lifts")),
+      )
+      .executeTakeFirstOrThrow(),
+  );
+}
+
 /** If the database and the export both have a time for a key, the later one is kept. */
 async function addPaces({ db, engine }: Session, lines: ExportLineOf<"pace">[]): Promise<void> {
   for (const line of lines.toSorted((one, other) => (one.key < other.key ? -1 : 1))) {
@@ -158,7 +188,7 @@ async function* pageRequestRows(
   let rows: RequestRow[] = [];
   for await (const page of pages) {
     for (const line of page) {
-      const { host, callerId, ended, complete, override, ...rest } = lineToRow(line);
+      const { host, callerId, ended, complete, override, keyId, ...rest } = lineToRow(line);
       if (rows.length >= ROWS_PER_INSERT && rest.time !== rows.at(-1)!.time) {
         yield rows;
         rows = [];
@@ -166,6 +196,8 @@ async function* pageRequestRows(
       rows.push({
         ...rest,
         host_key: hostKey(host),
+        domain_length: domainKeyOf(hostKey(host)).length,
+        key_id: keyId,
         caller: callerId,
         ended: ended === null ? null : Date.parse(ended),
         complete: complete ? 1 : 0,

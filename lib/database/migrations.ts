@@ -1,6 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Connection } from "./connection.ts";
+import { createPeaks } from "./create-peaks.ts";
 import { createTotals } from "./create-totals.ts";
+import { fillPeaks } from "./peaks.ts";
+import { createRefusals } from "./refusals.ts";
 
 /** `token` is the name of the bot that runs the migration. */
 export type Migration = (connection: Connection, token: string) => Promise<void>;
@@ -110,5 +113,19 @@ async function toFormat2(connection: Connection, token: string): Promise<void> {
     .addColumn("may_override", "integer", (column) => column.notNull())
     .addColumn("time", "bigint", (column) => column.notNull())
     .execute();
+  await db.schema.alterTable("botseal_requests").addColumn("domain_length", "integer").execute();
+  for (const name of ["address", "key_id", "worker"])
+    await db.schema.alterTable("botseal_requests").addColumn(name, "text").execute();
+  await createPeaks(connection);
   await createTotals(connection);
+  await fillPeaks(connection);
+  await createRefusals(connection);
+  await db.schema
+    .createTable("botseal_lifts")
+    .addColumn("host", "text", (column) => column.notNull())
+    .addColumn("scope", "text", (column) => column.notNull())
+    .addColumn("rule", "text", (column) => column.notNull())
+    .addColumn("time", "bigint", (column) => column.notNull())
+    .addPrimaryKeyConstraint("botseal_lifts_key", ["host", "scope", "rule"])
+    .execute();
 }

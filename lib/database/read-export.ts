@@ -10,11 +10,15 @@ import { fileError } from "../adapters/node/files.ts";
 import { EXPORT_FORMAT, exportLineSchema, type ExportLine, type ExportLineOf } from "./export-format.ts";
 
 export interface ParsedExport {
-  /** Every line but the requests and their totals. The database sums the requests that it is given. */
+  /** Every line but the record's and the totals. The database sums the requests that it is given. */
   settings: ExportLine[];
-  /** Yields the requests a page at a time from a temporary file, since they may not fit in memory. */
-  requests(): AsyncGenerator<ExportLineOf<"request">[]>;
+  /** Yields the record a page at a time from a temporary file, since it may not fit in memory. */
+  requests(): AsyncGenerator<RecordLine[]>;
 }
+
+export type RecordLine = ExportLineOf<"request" | "refusals" | "refused-url">;
+
+const isRecordLine = ({ type }: ExportLine): boolean => ["request", "refusals", "refused-url"].includes(type);
 
 /** `name` is the input's name, with which each error message begins. */
 export async function withParsedExport<Result>(
@@ -28,12 +32,12 @@ export async function withParsedExport<Result>(
 
   async function* requestTexts(): AsyncGenerator<string> {
     for await (const lines of parseLines(decodeUtf8(input, name), name)) {
-      settings.push(...lines.filter(({ type }) => type !== "request" && type !== "total"));
-      yield lines.map((line) => (line.type === "request" ? `${JSON.stringify(line)}\n` : "")).join("");
+      settings.push(...lines.filter((line) => !isRecordLine(line) && line.type !== "total"));
+      yield lines.map((line) => (isRecordLine(line) ? `${JSON.stringify(line)}\n` : "")).join("");
     }
   }
 
-  async function* requests(): AsyncGenerator<ExportLineOf<"request">[]> {
+  async function* requests(): AsyncGenerator<RecordLine[]> {
     for await (const lines of lineBatches(createReadStream(/*turbopackIgnore: true*/ spoolFile, "utf8")))
       yield lines.filter(Boolean).map((line) => JSON.parse(line));
   }

@@ -2,6 +2,7 @@
 import { randomInt } from "node:crypto";
 import type { Generated } from "kysely";
 import type { HostScope } from "../exclusions/scope.ts";
+import { registeredDomain } from "../protocol/http/registered-domain.ts";
 
 export interface Tables {
   botseal_facts: {
@@ -63,6 +64,11 @@ export interface Tables {
     failure: string | null;
     caller: string | null;
     override: 0 | 1;
+    /** How much of `host_key` is the registered domain's key. These four are null in a record from format 1. */
+    domain_length: number | null;
+    address: string | null;
+    key_id: string | null;
+    worker: string | null;
   };
   /** The sums of `botseal_requests`. Only its triggers write here. */
   botseal_totals: {
@@ -74,15 +80,35 @@ export interface Tables {
     kind: "sent" | "signed";
     /** 0 for none. */
     status: number;
+    /** Empty for none. */
+    failure: string;
     requests: number;
     bytes: number;
     /** None of these requests took more milliseconds. It tells a search by time how far to look back. */
     longest: number;
   };
+  botseal_peaks: {
+    /** Empty for all callers together. */
+    caller: string;
+    domain_key: string;
+    day: number;
+    /** The latest minute since the epoch that had requests, and how many. */
+    minute: number;
+    requests: number;
+    /** The most requests in one minute, or null if that must be counted from the record. */
+    peak: number | null;
+  };
+  /** The host and the caller are both empty in the counts that were beyond a day's limit. */
+  botseal_refusals: { host_key: string; caller: string; code: string; day: number; refusals: number };
+  /** The first of each day's refused URLs. `time` is that of the latest refusal. */
+  botseal_refused_urls: Tables["botseal_refusals"] & { url: string; time: number };
+  /** When an owner last lifted a rule, of which the other tables keep no trace. */
+  botseal_lifts: HostScope & { rule: "exclusion" | "delay"; time: number };
 }
 
 /** PostgreSQL cannot index very long values. No real host name comes near this. */
 export const MAX_KEY_LENGTH = 400;
+const MAX_CALLER_LENGTH = 200;
 
 /** `www.shop.example` becomes `example.shop.www.`, so that a domain and its subdomains are adjacent in an index. */
 export function hostKey(host: string): string {
@@ -91,6 +117,16 @@ export function hostKey(host: string): string {
 
 export function hostFromKey(key: string): string {
   return key.split(".").slice(0, -1).reverse().join(".");
+}
+
+/** The key of a host's registered domain, with which its own key begins. */
+export function domainKeyOf(key: string): string {
+  return hostKey(registeredDomain(hostFromKey(key)));
+}
+
+export function storedCaller(callerId: string | undefined): string | null {
+  // PostgreSQL refuses a null character, which would fail every request in the batch.
+  return callerId?.slice(0, MAX_CALLER_LENGTH).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD") ?? null;
 }
 
 /** The keys of a domain and all its subdomains are at least `from` and below `to`. */

@@ -18,6 +18,7 @@ const SITE_RIGHTS: Partial<Record<keyof Tables, Rights>> = {
     rows: "source = 'owner'",
   },
   botseal_delays: { grant: "select, insert, delete" },
+  botseal_lifts: { grant: "select (host, scope, rule), insert, delete" },
   botseal_proofs: { grant: "select, insert, update, delete" },
   botseal_robots: { grant: "select, delete" },
   botseal_requests: {

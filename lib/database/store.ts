@@ -7,6 +7,7 @@ import { type RecordKey, writeBatch } from "./batch.ts";
 import type { Database } from "./database.ts";
 import { prune } from "./prune.ts";
 import { createRulesCache } from "../exclusions/storage/rules-cache.ts";
+import { createRefusalWriter } from "./refusal-writer.ts";
 import { readRobotsCopy, writeRobotsCopy } from "./robots-copies.ts";
 import { MAX_KEY_LENGTH } from "./schema.ts";
 import { createBatchWriter } from "./writer.ts";
@@ -29,6 +30,7 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
     rulesCache.updateRevision(metadata.revision, queriedAt);
     return results;
   });
+  const refusals = createRefusalWriter(database);
   let maintenanceTimer: NodeJS.Timeout | undefined;
   let isClosed = false;
 
@@ -70,8 +72,8 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
     async record(request) {
       const key = (await writer.commit({ kind: "record", request })) as RecordKey;
       return {
-        setStatus(status) {
-          const outcome = { status, bytes: 0, duration: null, complete: false, failure: null };
+        setStatus(status, address) {
+          const outcome = { status, bytes: 0, duration: null, complete: false, failure: null, address };
           writer.enqueueDeferred({ kind: "outcome", key, outcome });
         },
         update: (outcome) => writer.enqueue({ kind: "outcome", key, outcome }),
@@ -79,10 +81,12 @@ export function createDatabaseStore(database: Database, { token, recordDays }: B
       };
     },
 
+    countRefusal: refusals.add,
+
     async close() {
       isClosed = true;
       clearInterval(maintenanceTimer);
-      await writer.drain();
+      await Promise.all([writer.drain(), refusals.drain()]);
       await database.close();
     },
   };

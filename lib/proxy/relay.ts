@@ -40,6 +40,7 @@ export function relay(
     signal.addEventListener("abort", stop);
 
     connections.dispatch(url, request, {
+      onAddress: permit.onAddress,
       onConnect(abort) {
         abortRequest = abort;
         if (signal.aborted) stop();

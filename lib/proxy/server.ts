@@ -92,7 +92,10 @@ export async function serveProxy(settings: ProxySettings): Promise<ProxyServer> 
     try {
       outcome.url = targetUrlOf(request, tunnel);
       terms = termsOf(request, outcome.url, client, recordOverride);
-      if (outage) throw outage;
+      if (outage) {
+        outbound.countRefusal({ url: outcome.url, callerId: terms.callerId }, outage);
+        throw outage;
+      }
       await forward(outbound, outcome.url, terms, request, response);
     } catch (error) {
       if (!request.socket.destroyed) outcome.failure = error;

@@ -71,7 +71,11 @@ export async function startProxy({
     const metrics = createMetrics();
     const directoryExpiry = () => readDirectoryExpiry(directoryFilePath(options.bot.config));
     const outbound = getOutbound(crawler.bot);
-    const waitingRoom = createWaitingRoom(metrics.measure(outbound.authorizeRequest), onGiveUp);
+    const waitingRoom = createWaitingRoom(
+      metrics.measure(outbound.authorizeRequest),
+      onGiveUp,
+      outbound.countRefusal,
+    );
     let healthAskedAt = -Infinity;
     let isStopping = false;
     const server = await serveProxy({

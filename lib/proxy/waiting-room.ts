@@ -1,5 +1,6 @@
 // Bounds the requests that wait for a turn, and sends them away when the proxy stops.
 import { setMaxListeners } from "node:events";
+import type { CountRefusal } from "../bot/client/count-refusals.ts";
 import type { AuthorizeRequest } from "../bot/client/permit.ts";
 import { RefusalError } from "../bot/client/refusal.ts";
 import { stoppingError } from "./request.ts";
@@ -16,7 +17,11 @@ export interface WaitingRoom {
 }
 
 /** `onGiveUp` is called for each request that leaves while the pace holds it back. */
-export function createWaitingRoom(authorize: AuthorizeRequest, onGiveUp?: (url: URL) => void): WaitingRoom {
+export function createWaitingRoom(
+  authorize: AuthorizeRequest,
+  onGiveUp?: (url: URL) => void,
+  countRefusal?: CountRefusal,
+): WaitingRoom {
   const waiting = new Set<{ controller: AbortController }>();
   const countByOrigin = new Map<string, number>();
   const controllers = new WeakMap<AbortSignal, AbortController>();
@@ -28,7 +33,6 @@ export function createWaitingRoom(authorize: AuthorizeRequest, onGiveUp?: (url: 
     if (cached) return cached;
     const controller = new AbortController();
     setMaxListeners(Infinity, controller.signal);
-    signal.throwIfAborted();
     signal.addEventListener("abort", () => controller.abort(signal.reason));
     controllers.set(signal, controller);
     return controller;
@@ -47,10 +51,16 @@ export function createWaitingRoom(authorize: AuthorizeRequest, onGiveUp?: (url: 
 
   return {
     async authorizeRequest(outgoing) {
-      if (isClosed) throw stoppingError();
       const { url, signal } = outgoing;
       const count = countByOrigin.get(url.origin) ?? 0;
-      refuseIfFull(url, count);
+      try {
+        if (isClosed) throw stoppingError();
+        refuseIfFull(url, count);
+        signal?.throwIfAborted();
+      } catch (error) {
+        countRefusal?.(outgoing, error);
+        throw error;
+      }
       const place = { controller: signal ? controllerFollowing(signal) : new AbortController() };
       waiting.add(place);
       countByOrigin.set(url.origin, count + 1);

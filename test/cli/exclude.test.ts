@@ -1,5 +1,6 @@
 // @module-tag build
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { addExclusion } from "../../lib/exclusions/storage/database.ts";
@@ -90,8 +91,9 @@ it("prints a host's history for a whole day, as a table or as CSV that holds no 
   ]);
   expect(table.stderr).toMatch(/such as: www.shop.test\n$/);
   const csv = await command("history shop.test --format csv");
-  expect(csv.stdout.split("\n")[3]).toBe(
-    `"${day}T23:59:59.999Z","GET","https://shop.test/last; =1+1",,,"signed",,,false`,
+  const [{ id }] = await bot.keys();
+  expect(csv.stdout.split("\n")[3].replace("'-", "-")).toBe(
+    `"${day}T23:59:59.999Z","GET","https://shop.test/last; =1+1",,,"signed",,,false,,"${id}","${hostname()}:${process.pid}"`,
   );
 });
 

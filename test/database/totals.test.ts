@@ -12,7 +12,14 @@ import { describeDatabases, startPostgres } from "../support/postgres.ts";
 import { seededRandom } from "../support/random.ts";
 
 const DAY = 86_400_000;
-const outcome = (status, bytes) => ({ status, bytes, duration: 5, complete: true, failure: null });
+const outcome = (status, bytes) => ({
+  status,
+  bytes,
+  duration: 5,
+  complete: true,
+  failure: null,
+  address: null,
+});
 const request = (host, callerId) => ({
   ...{ kind: "sent", method: "GET", override: false, callerId },
   url: new URL(`https://${host}/`),
@@ -48,7 +55,7 @@ describeDatabases("the daily totals on %s", (engine) => {
     async function crawl(store) {
       for (let step = 0; step < 40; step++) {
         const record = await store.record(request(random.pick(hosts), random.pick([undefined, "a", "b"])));
-        if (random.chance(0.5)) record.setStatus(200);
+        if (random.chance(0.5)) record.setStatus(200, null);
         if (random.chance(0.1)) {
           record.delete();
           continue;
@@ -134,7 +141,7 @@ describeDatabases("the daily totals on %s", (engine) => {
     expect(totals).toHaveLength((await countRows(database)).dailyTotals);
     expect(totals.at(-1)).toEqual({
       ...{ type: "total", host: "shop.test", date: new Date(now).toISOString().slice(0, 10) },
-      ...{ callerId: "c999", kind: "sent", status: 200, requests: 1, bytes: 10 },
+      ...{ callerId: "c999", kind: "sent", status: 200, failure: null, requests: 1, bytes: 10 },
     });
     for (let time = 0; time < 2; time++) await importLines(other, lines);
     expect(await totalsOf(other)).toEqual(await totalsOf(database));

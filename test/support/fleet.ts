@@ -101,7 +101,7 @@ const inKeyOrder = (totals) =>
   [...totals].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, total]) => total);
 
 export async function totalsOf(database) {
-  const key = ["host_key", "day", "caller", "kind", "status"];
+  const key = ["host_key", "day", "caller", "kind", "status", "failure"];
   const rows = await database.read(({ db }) =>
     db
       .selectFrom("botseal_totals")
@@ -124,6 +124,7 @@ export async function sumsOfRecord(database) {
       caller: row.caller ?? "",
       kind: row.kind,
       status: row.status ?? 0,
+      failure: row.failure ?? "",
     };
     const name = Object.values(key).join();
     const { requests = 0, bytes = 0 } = sums.get(name) ?? {};

@@ -11,6 +11,7 @@ import { sendLeniently } from "./lenient-request.ts";
 import { BOTSEAL_PROXY_HEADER, parseRefusalHeaders, PROXY_INSTANCE_ID } from "./proxy-protocol.ts";
 import { MAX_HEADER_BYTES, type RawRequest, type RawResponseHandler } from "./raw-http.ts";
 import { bareHost, type ResolveHost } from "./resolve.ts";
+import { siteAddressOf, withSiteAddress } from "./site-address.ts";
 import { requestTunnel, connectToAny, connectToProxy, proxyStatusError } from "./sockets.ts";
 import { strictHandler } from "./strict-response.ts";
 
@@ -77,7 +78,8 @@ export function createConnections({
       const isBotseal = BOTSEAL_PROXY_HEADER in response.headers;
       isBotsealByOrigin.set(proxy.url.origin, isBotseal);
       status = response.statusCode!;
-      if (status >= 200 && status < 300 && isBotseal === expectedBotseal) return socket;
+      if (status >= 200 && status < 300 && isBotseal === expectedBotseal)
+        return withSiteAddress(socket, host);
       socket.destroy();
       // The proxy has changed type, so the request would be checked twice, or not at all.
       if (isBotseal !== expectedBotseal) throw new Error(`the proxy ${proxy.url.host} is not the one it was`);
@@ -91,9 +93,11 @@ export function createConnections({
     const socket = await (proxy
       ? openTunnel(proxy, url)
       : connectToAny(await resolve(url), portOf(url), closeSignal));
+    if (!proxy) withSiteAddress(socket, socket.remoteAddress);
     if (url.protocol === "http:") return socket;
     const { protocol, host, port } = url;
-    return startTls({ protocol, host, port, hostname: bareHost(url), httpSocket: socket });
+    const secure = await startTls({ protocol, host, port, hostname: bareHost(url), httpSocket: socket });
+    return withSiteAddress(secure, siteAddressOf(socket));
   }
 
   const siteRoute = createRoute(connectToSite);

@@ -23,6 +23,7 @@ export async function fetchWithConnections(
     const request = { method, headers: Object.entries(headers as Record<string, string>).flat(), body };
     connections.dispatch(url, request, {
       ...handler,
+      onAddress: meter?.onAddress,
       onHeaders(status, ...rest) {
         if (STATUSES_HIDDEN_FROM_FETCH.includes(status)) hiddenStatus = status;
         return handler.onHeaders.call(this, hiddenStatus ? 400 : status, ...rest);

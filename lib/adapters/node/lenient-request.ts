@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import { isRepeatable, networkError, UNREADABLE_RESPONSE } from "../../protocol/http/network-failure.ts";
 import { MAX_HEADER_BYTES, parseFailure, type RawRequest, type RawResponseHandler } from "./raw-http.ts";
+import { reportSiteAddress } from "./site-address.ts";
 
 const CONNECTION_FIELD = /^(connection|expect|keep-alive|transfer-encoding|upgrade)$/i;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -51,6 +52,7 @@ export function sendLeniently(
 
   function send(socket: Socket): void {
     if (ended) return void socket.destroy();
+    reportSiteAddress(handler, socket);
     try {
       outgoing = httpRequest({
         method: request.method,

@@ -14,7 +14,10 @@ export interface RawRequest {
 /** The undici callbacks that receive header fields as raw bytes. */
 export type RawResponseHandler = Required<
   Pick<Dispatcher.DispatchHandler, "onConnect" | "onHeaders" | "onData" | "onComplete" | "onError">
->;
+> & {
+  /** Called as the request leaves, if the site's IP address is known. */
+  onAddress?: ((address: string) => void) | undefined;
+};
 
 // An HTTP/2 server begins with a frame of a short length, of type SETTINGS or GOAWAY, with no flags, on stream 0.
 const HTTP2_FRAME = /^0000..0[47]0000000000/;

@@ -1,6 +1,7 @@
 import { errors } from "undici";
 import { MALFORMED_RESPONSE, UNREADABLE_RESPONSE } from "../../protocol/http/network-failure.ts";
 import { parseFailure, type RawResponseHandler } from "./raw-http.ts";
+import { expectSocket } from "./site-address.ts";
 
 const STATUSES_WITHOUT_BODY = [204, 304];
 
@@ -8,7 +9,10 @@ const STATUSES_WITHOUT_BODY = [204, 304];
 export function strictHandler(handler: RawResponseHandler, onMalformed: () => void): RawResponseHandler {
   let stage: "head" | "body" | "done" = "head";
   return {
-    onConnect: (abort) => handler.onConnect(abort),
+    onConnect(abort) {
+      handler.onConnect(abort);
+      expectSocket(handler);
+    },
     onHeaders(status, ...rest) {
       const wantsMore = handler.onHeaders(status, ...rest);
       if (status >= 200) stage = "body";

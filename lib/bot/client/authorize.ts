@@ -16,6 +16,7 @@ import { createBrowserNotice, createPartAllowances, isPart, isServed } from "./p
 import { privateAddressRefusal, RefusalError, robotsRefusal } from "./refusal.ts";
 import { createRobotsCache, type FetchRobotsDocument } from "./robots-cache.ts";
 import { withContentSignal } from "./content-signal.ts";
+import { createRefusalCounter, withRefusalsCounted } from "./count-refusals.ts";
 import { createSharedWaits } from "./shared-wait.ts";
 import { startTimeLimits, type Timeouts } from "./time-limits.ts";
 import { trackRequest } from "./track-request.ts";
@@ -72,13 +73,15 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       // An exclusion may have been added during the wait for the lease.
       await checkDestination(url);
       await override?.();
-      const headers = await sign({ url, method, body });
+      let keyId: string | undefined;
+      const headers = await sign({ url, method, body }, async (_method, _url, id) => void (keyId = id));
       record = await store.record({
         kind: "sent",
         method,
         url,
         callerId,
         override: override !== undefined,
+        keyId,
       });
       // Check again, since writing the record or the override can be slow.
       await refuseIfExcluded(url, dependencies);
@@ -125,9 +128,7 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
   };
   const getRobots = createRobotsCache(identity, fetchRobotsDocument, store, clock);
 
-  return async (outgoing) => {
-    const delegated = await delegateToProxy(outgoing, checkDestination);
-    if (delegated) return delegated;
+  async function authorizeHere(outgoing: OutboundRequest): Promise<RequestPermit> {
     const { url, signal, waitSignal = signal, onGiveUp, override } = outgoing;
     const terms: WaitTerms = { since: performance.now(), signal: waitSignal, onGiveUp };
     await checkDestination(url);
@@ -161,5 +162,16 @@ export function createAuthorizeRequest(dependencies: AuthorizerDependencies): Au
       };
     }
     return permit;
+  }
+
+  const countRefusal = createRefusalCounter(store);
+  const authorizeAndCount = withRefusalsCounted(authorizeHere, countRefusal);
+  return async (outgoing) => {
+    // The proxy counts its own refusals.
+    const delegated = await delegateToProxy(outgoing, checkDestination).catch((error: unknown) => {
+      countRefusal(outgoing, error);
+      throw error;
+    });
+    return delegated ?? authorizeAndCount(outgoing);
   };
 }

@@ -39,6 +39,8 @@ export interface RequestPermit {
    * refuses all the bot's uses. The caller must then discard the body.
    */
   onResponse(status: number, headers: ResponseHeaders): void;
+  /** Reports the IP address that the request is sent to, for its record. */
+  onAddress?: (address: string) => void;
   /** Resets the idle timeout. `bytesRead` is added to the record: give only bytes of the body as the site sent them. */
   progress(bytesRead?: number): void;
   /** Reports that the body's last byte has arrived. Without it, the record says that its size may be partial. */

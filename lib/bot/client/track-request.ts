@@ -17,6 +17,7 @@ export function trackRequest(
   const startedAt = performance.now();
   const elapsed = (): number => Math.ceil(performance.now() - startedAt);
   let status: number | null = null;
+  let address: string | null = null;
   let bytes = 0;
   let duration: number | null = null;
   let complete = false;
@@ -24,7 +25,7 @@ export function trackRequest(
   let finished = false;
 
   function save(failure: string | null): void {
-    record.update({ status, bytes, duration, complete, failure });
+    record.update({ status, bytes, duration, complete, failure, address });
   }
 
   function finish(failure?: unknown): void {
@@ -42,11 +43,14 @@ export function trackRequest(
 
   return {
     signal: limits.signal,
+    onAddress(siteAddress) {
+      address = siteAddress;
+    },
     onResponse(responseStatus, headers) {
       if (finished) return;
       status = responseStatus;
       limits.progress();
-      record.setStatus(responseStatus);
+      record.setStatus(responseStatus, address);
       lease.onResponse(responseStatus, () => longestRetryAfter(headers, clock));
     },
     progress(bytesRead = 0) {

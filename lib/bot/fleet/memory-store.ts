@@ -41,6 +41,7 @@ export function createMemoryStore(clock: Clock): FleetStore {
       copies.set(origin, { ...copy, sinceSaved: startStopwatch(clock) });
     },
     record: () => NO_OP_RECORD,
+    countRefusal() {},
     async close() {},
   };
 }

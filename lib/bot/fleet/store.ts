@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../base/errors.ts";
 import type { ExclusionMatcher } from "../../exclusions/entries.ts";
 import type { HostScope } from "../../exclusions/scope.ts";
 
@@ -53,6 +54,15 @@ export interface NewRecord {
   url: URL;
   callerId: string | undefined;
   override: boolean;
+  /** Absent if the request goes unsigned. */
+  keyId?: string | undefined;
+}
+
+/** A request that the bot refused, or whose client gave up before it was sent. */
+export interface NewRefusal {
+  url: URL;
+  callerId: string | undefined;
+  code: ErrorCode | "gave-up";
 }
 
 export interface RecordedResult {
@@ -65,11 +75,13 @@ export interface RecordedResult {
   complete: boolean;
   /** Why the request did not complete, as a short code. */
   failure: string | null;
+  /** The site's IP address, if it is known. */
+  address: string | null;
 }
 
 /** Updates the record of one request. The store writes these changes in the background. */
 export interface RecordHandle {
-  setStatus(status: number): void;
+  setStatus(status: number, address: string | null): void;
   update(outcome: RecordedResult): void;
   /** For a request that was never sent. */
   delete(): void;
@@ -87,6 +99,8 @@ export interface FleetStore {
   saveRobotsCopy(origin: string, copy: RobotsCopy): Promise<void>;
   /** Resolves once the record would survive a crash of this process. `rules` then reflects every earlier change. */
   record(request: NewRecord): Promise<RecordHandle>;
+  /** Nothing waits for the count, and it survives an outage. */
+  countRefusal(refusal: NewRefusal): void;
   /** Flushes pending writes and closes the store. */
   close(): Promise<void>;
 }

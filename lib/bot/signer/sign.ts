@@ -30,7 +30,7 @@ export interface RequestToSign {
 export type SignRequest = (request: RequestToSign, signHook?: SignHook) => Promise<Record<string, string>>;
 
 /** Runs just before the headers are returned, and can reject to withhold them. */
-export type SignHook = (method: string, url: URL) => Promise<void>;
+export type SignHook = (method: string, url: URL, keyId?: string) => Promise<void>;
 
 export interface SignerDependencies {
   identity: BotIdentity;
@@ -103,7 +103,7 @@ export function createSigner(dependencies: SignerDependencies): SignRequest {
 
     const headers = signatureHeaders(template, parameters, signature, { "user-agent": userAgent });
     if (digest) headers["content-digest"] = digest;
-    await signHook?.(method, url);
+    await signHook?.(method, url, key.id);
     return headers;
   };
 }

@@ -9,6 +9,7 @@ import {
   ownScopes,
 } from "../effective-rules.ts";
 import type { Database } from "../../database/database.ts";
+import { recordLift } from "../../database/owner-changes.ts";
 import { readRelatedRules } from "./queries.ts";
 import type { OwnerEvent } from "./webhook.ts";
 import {
@@ -71,10 +72,12 @@ async function applyInTransaction(
   for (const rule of rules.filter((rule) => liftable.some((scope) => isSameScope(rule, scope)))) {
     if (rule.seconds === null && excluded === false) {
       await removeExclusion(database, { host: rule.host, scope: rule.scope, path: "/" }, "owner");
+      await recordLift(database, rule, "exclusion");
       did("exclusion-lifted", "lifted the exclusion of", rule);
     }
     if (rule.seconds !== null && (seconds === null || seconds === 0)) {
       await setDelay(database, rule, null);
+      await recordLift(database, rule, "delay");
       did("delay-lifted", "lifted the delay for", rule);
     }
   }

@@ -9,6 +9,8 @@ export interface BodyMeter {
   progress(bytesRead: number): void;
   /** The last byte has arrived. */
   onComplete(): void;
+  /** The request is leaving for this IP address. */
+  onAddress?: (address: string) => void;
 }
 
 /** Sends one request and follows no redirect. Rejects with `address-refused` rather than connect somewhere forbidden. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { createOptionsCheck, option, type OptionChecks } from "../../../base/options.ts";
 import { createAuthorizeRequest } from "../../../bot/client/authorize.ts";
+import { createRefusalCounter } from "../../../bot/client/count-refusals.ts";
 import { createFetch } from "../../../bot/client/fetch.ts";
 import { createSignHook, type ExclusionSources } from "../../../bot/client/exclusion-check.ts";
 import { DEFAULT_MAX_IDLE_SECONDS, DEFAULT_MAX_REQUEST_SECONDS } from "../../../bot/client/limits.ts";
@@ -171,6 +172,6 @@ async function buildBot(options: BotOptions): Promise<Crawler> {
   });
   const overrideSink = options.overrideSink ?? createOverrideLog(overrideLog);
   const fetch = createFetch({ identity, authorizeRequest, transport, overrideSink, clock });
-  registerOutbound(fetch, { authorizeRequest, connections });
+  registerOutbound(fetch, { authorizeRequest, countRefusal: createRefusalCounter(store), connections });
   return { bot: { ...bot, fetch }, database, exclusionSources, overrideSink, close: store.close };
 }

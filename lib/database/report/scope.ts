@@ -1,0 +1,25 @@
+import type { RawBuilder } from "kysely";
+import { ownerScopeCovers } from "../../exclusions/scope.ts";
+import type { Session } from "../connection.ts";
+import { hostFromKey, hostKeyRange } from "../schema.ts";
+import type { Days } from "../totals.ts";
+
+/** What a report covers. */
+export interface ReportScope extends Days {
+  /** With its subdomains, as far as they have the same owner. */
+  domain?: string | undefined;
+  caller?: string | undefined;
+}
+
+/** For a table of days. It also lets in other owners' hosts under the domain, which `covers` tells apart. */
+export function inScope({ sql }: Session, { first, last, domain, caller }: ReportScope): RawBuilder<boolean> {
+  const hosts = domain === undefined ? undefined : hostKeyRange(domain);
+  // With `+ 0` a table is read in the order of its key, which is quicker than by an index of days.
+  return sql`day + 0 between ${first} and ${last}
+    ${hosts ? sql`and host_key >= ${hosts.from} and host_key < ${hosts.to}` : sql``}
+    ${caller === undefined ? sql`` : sql`and caller = ${caller}`}`;
+}
+
+export function covers({ domain }: ReportScope, key: string): boolean {
+  return domain === undefined || ownerScopeCovers({ host: domain, scope: "domain" }, hostFromKey(key));
+}

@@ -1,0 +1,50 @@
+// The answer to a complaint about one domain.
+import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
+import type { Card } from "../drawing/page.ts";
+import { commandLine, formatCodes, formatMinute, NO_CALLER, sameScope } from "./text.ts";
+import type { CrawlReport } from "./types.ts";
+
+const MAX_CALLERS = 5;
+
+/** None if nothing was sent. */
+export function complaintCards(report: CrawlReport): Card[] {
+  const { bot, domain, callerId, detail, totals, domains, callers } = report;
+  if (!domain || !detail?.busiestMinute) return [];
+  const { firstRequest, lastRequest, busiestMinute, overrides, rules } = detail;
+  const statuses = formatCodes(totals.statuses);
+  const facts = [
+    `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${pluralize(totals.requests, "request")} to ${domain} and its subdomains, and received ${formatBytes(totals.bytes)}.`,
+    `Its busiest minute was ${formatMinute(busiestMinute.time)} UTC, with ${pluralize(domains[0]!.peakPerMinute, "request")}.`,
+    statuses && `The site answered ${statuses}.`,
+    overrides > 0 && `${formatCount(overrides)} of the requests overrode robots.txt.`,
+  ].filter(Boolean);
+  const senders = callers.filter(({ requests }) => requests > 0);
+  const describe = ({ callerId: id, requests, peakPerMinute: peak }: (typeof callers)[number]): string =>
+    `${id ?? NO_CALLER}: ${pluralize(requests, "request")}${peak === null ? "" : `, at most ${formatCount(peak)} a minute`}`;
+
+  return [
+    {
+      headline: "What we sent, when and how fast",
+      detail: facts.join(" "),
+      advice: callerId
+        ? "These figures are one caller's. For the owner, run the report without --caller."
+        : "Send the owner the paragraph above. If the site's log has more under the bot's name, ask for some lines, and look them up in the record.",
+      steps: [
+        {
+          caption: "List each request. The list names your callers:",
+          lines: [commandLine("history", domain, "--subdomains", ...sameScope(report))],
+        },
+      ],
+    },
+    {
+      headline: "For whom",
+      detail: "The callers that sent the most:",
+      items: senders.slice(0, MAX_CALLERS).map(describe),
+      advice:
+        rules.length > 0
+          ? `Speak to the caller. These rules hold now: ${rules.join("; ")}.`
+          : "Speak to the caller. The database has no exclusion or delay for this site.",
+      steps: [{ caption: "To stop all requests to it:", lines: [commandLine("exclude", "add", domain)] }],
+    },
+  ];
+}
