@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { readBotFile } from "../adapters/node/bot/bot-file.ts";
 import { onTrouble } from "../base/trouble.ts";
 import { logHealthChanges, createProxyLog } from "../proxy/log.ts";
 import { loadOrCreateToken } from "../proxy/token-file.ts";
@@ -113,6 +114,8 @@ async function serve(flags: ServiceFlags): Promise<void> {
   onTrouble(({ code, message }) => log.writeBounded("warn", "trouble", message, { code }));
   // Unlike other commands, this one goes on when nobody reads its output.
   process.stdout.off("error", exitOnOutputError).on("error", () => {});
+  // In a wrong folder, say so before a password is left there.
+  await readBotFile();
   const { token, tokenFile } = flags.password
     ? await loadOrCreateToken()
     : { token: undefined, tokenFile: null };

@@ -4,10 +4,10 @@ import { BotsealError } from "../base/errors.ts";
 import { bumpRulesRevision } from "../exclusions/storage/database.ts";
 import type { Database } from "./database.ts";
 
-/** It needs no escaping in a proxy's URL, and every client encodes it alike. */
-export const CALLER_NAME = /^[a-z\d][\w.-]{0,63}$/i;
 /** The user name that `botseal run` and the browser context give with their own passwords. */
 export const RESERVED_NAME = "botseal";
+/** It needs no escaping in a proxy's URL, and every client encodes it alike. */
+export const CALLER_NAME = new RegExp(`^(?!${RESERVED_NAME}$)[a-z\\d][\\w.-]{0,63}$`, "i");
 
 export interface Caller {
   name: string;
@@ -50,7 +50,7 @@ export async function addCaller(
   name: string,
   mayOverride: boolean,
 ): Promise<string | undefined> {
-  if (!CALLER_NAME.test(name) || callerKey(name) === RESERVED_NAME) {
+  if (!CALLER_NAME.test(name)) {
     throw new BotsealError("bad-argument", `${JSON.stringify(name)} cannot be a caller's name.`, {
       hint: `Use up to 64 ASCII letters, digits, dots, hyphens and underscores, and begin with a letter or a digit. "${RESERVED_NAME}" is reserved.`,
     });

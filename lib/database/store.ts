@@ -5,6 +5,7 @@ import type { BotIdentity } from "../bot/file/types.ts";
 import type { FleetStore, PaceChange } from "../bot/fleet/store.ts";
 import { type RecordKey, writeBatch } from "./batch.ts";
 import type { Database } from "./database.ts";
+import { isSameDatabase } from "./metadata.ts";
 import { prune } from "./prune.ts";
 import { createRulesCache } from "../exclusions/storage/rules-cache.ts";
 import { createRefusalWriter } from "./refusal-writer.ts";
@@ -12,10 +13,15 @@ import { readRobotsCopy, writeRobotsCopy } from "./robots-copies.ts";
 import { MAX_KEY_LENGTH } from "./schema.ts";
 import { createBatchWriter } from "./writer.ts";
 
-/** Notes that a crawler uses this database now. */
+/** Notes that a crawler uses this database now. It is one statement, so it holds no lock across a round trip. */
 export async function checkIn(database: Database): Promise<void> {
-  await database.write(({ db, engine }) =>
-    db.updateTable("botseal_facts").set({ value: engine.now }).where("name", "=", "crawled").execute(),
+  await database.read((session) =>
+    session.db
+      .updateTable("botseal_facts")
+      .set({ value: session.engine.now })
+      .where("name", "=", "crawled")
+      .where(isSameDatabase(session))
+      .execute(),
   );
 }
 

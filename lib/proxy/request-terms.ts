@@ -3,7 +3,12 @@ import type { IncomingMessage } from "node:http";
 import type { OutboundRequest } from "../bot/client/permit.ts";
 import { parseHttpUrl } from "../protocol/http/host.ts";
 import { percentDecode } from "../protocol/http/message.ts";
-import { CALLER_HEADER, OVERRIDE_HEADER, type OverrideWarning } from "../adapters/node/proxy-protocol.ts";
+import {
+  CALLER_HEADER,
+  OVERRIDE_HEADER,
+  OVERRIDE_REQUIRED_HEADER,
+  type OverrideWarning,
+} from "../adapters/node/proxy-protocol.ts";
 import type { Client } from "./access.ts";
 import { ProxyError } from "./request.ts";
 
@@ -26,7 +31,12 @@ export function termsOf(
   const named = textOf(request, OVERRIDE_HEADER);
   if (named === undefined) return { callerId };
   const { caller } = client;
-  if (!caller?.mayOverride || !recordOverride) return { callerId, warning: "override-not-allowed" };
+  if (!caller?.mayOverride || !recordOverride) {
+    if (!(OVERRIDE_REQUIRED_HEADER in request.headers)) return { callerId, warning: "override-not-allowed" };
+    const message =
+      "An override needs a caller who may override, and robots.allowOverride in the proxy's bot file.";
+    throw new ProxyError(403, "override-not-allowed", message);
+  }
   // Clients repeat their headers when they follow a redirect.
   if (withoutFragment(parseHttpUrl(named)) !== withoutFragment(url))
     return { callerId, warning: "override-other-url" };

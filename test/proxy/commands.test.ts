@@ -182,7 +182,7 @@ describe("bot.fetch behind our own proxy", () => {
     const response = await bot.fetch("${origin}/start", { callerId: "团队 7" });
     const page = await response.text();
     const { name, code, rule, line, url } = await bot.fetch("${origin}/private").catch((error) => error);
-    const override = await bot.fetch("${origin}/private", { respectRobots: false }).catch((error) => error.code);
+    const override = await bot.fetch("${origin}/allowed", { respectRobots: false }).catch((error) => error.code);
     console.log(JSON.stringify({ page, signal: response.contentSignal, refusal: { name, code, rule, line, url }, override }));`,
   ];
 

@@ -23,7 +23,12 @@ const GROUP_BITS = 0o070;
 /** Creates the folder for a file of secrets. A new folder gets a .gitignore, to keep it out of git and npm packages. */
 export async function makePrivateFolder(file: string): Promise<void> {
   const folder = dirname(file);
-  const created = await mkdir(folder, { recursive: true, mode: 0o700 });
+  const created = await mkdir(folder, { recursive: true, mode: 0o700 }).catch(async (error: unknown) => {
+    // With `recursive`, Node reports a read-only disk as ENOENT. Without it, the true cause is given.
+    if (!hasCode(error, "ENOENT")) throw error;
+    await mkdir(folder, { mode: 0o700 });
+    return folder;
+  });
   if (created) await writeFile(join(/*turbopackIgnore: true*/ folder, ".gitignore"), "*\n");
 }
 

@@ -4,7 +4,12 @@ import type { RequestPermit, OutboundRequest } from "../../bot/client/permit.ts"
 import { startTimeLimits, type Timeouts } from "../../bot/client/time-limits.ts";
 import { parseContentSignal } from "../../protocol/robots/content-signal.ts";
 import type { ChooseProxy } from "./egress.ts";
-import { CALLER_HEADER, CONTENT_SIGNAL_HEADER, OVERRIDE_HEADER } from "./proxy-protocol.ts";
+import {
+  CALLER_HEADER,
+  CONTENT_SIGNAL_HEADER,
+  OVERRIDE_HEADER,
+  OVERRIDE_REQUIRED_HEADER,
+} from "./proxy-protocol.ts";
 import { setBackgroundTimeout } from "./timers.ts";
 import type { Network } from "./transport.ts";
 
@@ -30,7 +35,7 @@ function permitForBotsealProxy(
 ): RequestPermit {
   const headers: RequestPermit["headers"] = {};
   if (callerId !== undefined) headers[CALLER_HEADER] = encodeURIComponent(callerId);
-  if (override) headers[OVERRIDE_HEADER] = url.href;
+  if (override) Object.assign(headers, { [OVERRIDE_HEADER]: url.href, [OVERRIDE_REQUIRED_HEADER]: "1" });
   const contentSignal = {};
   const limits = startTimeLimits(timeouts, signal, setBackgroundTimeout);
   // No bytes flow while the proxy waits for a lease, so hold off the idle timeout. The proxy has its own.

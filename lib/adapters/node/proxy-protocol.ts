@@ -11,6 +11,8 @@ export const CALLER_HEADER = "botseal-caller-id";
 export const CONTENT_SIGNAL_HEADER = "Botseal-Content-Signal";
 /** Its value is the URL of the one request that may ignore robots.txt. */
 export const OVERRIDE_HEADER = "botseal-override-robots";
+/** With this too, a client that may not override is refused, and nothing is sent. `bot.fetch` promises that. */
+export const OVERRIDE_REQUIRED_HEADER = "botseal-override-required";
 /** Added to the answer to a request that had `OVERRIDE_HEADER`, to say whether that counted. */
 export const WARNING_HEADER = "Botseal-Warning";
 export type OverrideWarning = "robots-overridden" | "override-not-allowed" | "override-other-url";
@@ -43,15 +45,6 @@ export function refusalHeaders(error: BotsealError): Record<string, string> {
 export function parseRefusalHeaders(url: URL, fields: Buffer[]): Error | undefined {
   const headerValue = (name: string): string | undefined =>
     fields.find((_, index) => index % 2 === 1 && String(fields[index - 1]) === name)?.toString();
-  if (headerValue(WARNING_HEADER) === "override-not-allowed") {
-    return new BotsealError(
-      "override-not-allowed",
-      "The proxy does not let this client override robots.txt.",
-      {
-        hint: "That needs robots.allowOverride in its bot file, and a password from: botseal callers add NAME --allow-override",
-      },
-    );
-  }
   const code = headerValue(REFUSED_HEADER);
   if (code === undefined) return undefined;
   const { message, refusal } = JSON.parse(
