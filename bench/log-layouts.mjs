@@ -51,6 +51,11 @@ export const LAYOUTS = {
 export const MORE_LAYOUTS = {
   "escaped quotes": { line: (hit) => combined({ ...hit, agent: String.raw`${hit.agent} \x22a\x22` }) },
   "X-Forwarded-For": { line: (hit) => `${combined(hit)} "${hit.address}"` },
+  "--trusted-proxy": {
+    args: ["--trusted-proxy", "cloudflare"],
+    line: (hit) =>
+      `${combined({ ...hit, address: `172.68.${hit.bytes % 7}.${hit.bytes % 251}` })} "${hit.address}"`,
+  },
   "ingress-nginx": {
     line: (hit) =>
       `${combined(hit)} 310 ${timing(hit)} [shop-web-80] [] 10.1.0.7:80 ${hit.bytes} ${timing(hit)} ${hit.status} 6f1c0a5e9b7d4c3e8a2f1b0c9d8e7f6a`,
@@ -78,6 +83,35 @@ export const MORE_LAYOUTS = {
       return `${time.date} ${time.clock} 10.1.0.7 ${method} ${path} ${query} 443 ${address} ${agent.replaceAll(" ", "+")} ${referrer} ${status} ${bytes} 4\r`;
     },
   },
+  CloudFront: {
+    heading:
+      "#Fields: date time x-edge-location sc-bytes c-ip cs-method cs(Host) cs-uri-stem sc-status cs(Referer) cs(User-Agent) cs-uri-query cs(Cookie) x-edge-result-type x-edge-request-id x-host-header cs-protocol cs-bytes time-taken x-forwarded-for ssl-protocol ssl-cipher",
+    line({ address, time, method, target, status, bytes, referrer = "-", agent }) {
+      const [path, query = "-"] = target.split("?");
+      const request = [
+        method,
+        "d1.cdn.test",
+        path,
+        status,
+        referrer,
+        agent.replaceAll(" ", "%20"),
+        query,
+        "-",
+      ];
+      const edge = ["Miss", "6f1c0a5e9b7d4c3e8a2f1b0c9d8e7f6a", "shop.test", "https", 310, 0.004, "-"];
+      return [
+        time.date,
+        time.clock,
+        "CDG50-P2",
+        bytes,
+        address,
+        ...request,
+        ...edge,
+        "TLSv1.3",
+        "TLS_AES_128_GCM_SHA256",
+      ].join("\t");
+    },
+  },
   CSV: {
     heading: "Time,Client IP,Method,Path,Status,Bytes,User Agent",
     line: ({ address, time, method, target, status, bytes, agent }) =>
@@ -103,6 +137,7 @@ export const MORE_LAYOUTS = {
         http_user_agent: agent,
       }),
   },
+  "a JSON array": { heading: "[", line: (hit) => `${MORE_LAYOUTS["nginx JSON"].line(hit)},` },
   "Docker's JSON": {
     line: (hit) => JSON.stringify({ log: `${combined(hit)}\n`, stream: "stdout", time: iso(hit.time) }),
   },

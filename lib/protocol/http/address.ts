@@ -3,15 +3,16 @@ import ipaddr from "ipaddr.js";
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type AddressRange = [Address, number];
 
+const DOTTED_QUAD = /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)$/;
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
 
 /** Dotted-quad IPv4, or IPv6 with or without brackets. IPv4-mapped addresses come back as IPv4. */
 export function parseAddress(text: string): Address | undefined {
   const bare = text.startsWith("[") && text.endsWith("]") ? text.slice(1, -1) : text;
   if (bare.includes(":")) return ipaddr.IPv6.isValid(bare) ? ipaddr.process(bare) : undefined;
-  return /^[\d.]+$/.test(bare) && ipaddr.IPv4.isValidFourPartDecimal(bare)
-    ? ipaddr.IPv4.parse(bare)
-    : undefined;
+  // ipaddr.js also reads octal and shorter forms, and is several times slower for it.
+  const octets = DOTTED_QUAD.exec(bare)?.slice(1).map(Number);
+  return octets?.every((octet) => octet <= 255) ? new ipaddr.IPv4(octets) : undefined;
 }
 
 /** CIDR notation, or a bare address as a range of one. */

@@ -1,10 +1,9 @@
 // Numbers and lists as the English reports print them.
 
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
-const COUNT_FORMAT = new Intl.NumberFormat("en");
 
 export function formatCount(count: number): string {
-  return COUNT_FORMAT.format(count);
+  return count.toLocaleString("en");
 }
 
 /** Such as "1 request" and "2 addresses". */

@@ -42,15 +42,27 @@ function hasLineEnd(line: string): boolean {
   return line.includes("\n") || line.includes("\r");
 }
 
+// What changes the splitter's state, outside a string and inside one. A whole string is passed over at once.
+const UP_TO_MARK = /[^"{}]*(?:"[^"\\]*"[^"{}]*){0,100}/y;
+const UP_TO_STRING_MARK = /[^"\\]*/y;
+
 /** Rewrites JSON, chunk by chunk, so that each outermost object is one line. */
 function createJsonSplitter(): (chunk: string) => string {
   let depth = 0;
   let inString = false;
   let isEscaped = false;
+
+  function nextMark(chunk: string, from: number): number {
+    if (isEscaped || depth === 0) return from;
+    const pattern = inString ? UP_TO_STRING_MARK : UP_TO_MARK;
+    pattern.lastIndex = from;
+    return pattern.test(chunk) ? pattern.lastIndex : from;
+  }
+
   return (chunk) => {
     const objects: string[] = [];
     let start = 0;
-    for (let index = 0; index < chunk.length; index++) {
+    for (let index = nextMark(chunk, 0); index < chunk.length; index = nextMark(chunk, index + 1)) {
       const character = chunk[index];
       if (isEscaped) isEscaped = false;
       else if (inString) {

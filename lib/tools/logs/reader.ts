@@ -26,7 +26,7 @@ export function createLogReader(customParser?: LineParser): LogReader {
     return parser !== undefined;
   }
 
-  return (line) => {
+  function readLine(line: string): ReturnType<LogReader> {
     if (line.length > MAX_LOG_LINE_LENGTH) return undefined;
     const layers = unwrapLayers(line);
     const text = layers[0]!;
@@ -38,7 +38,11 @@ export function createLogReader(customParser?: LineParser): LogReader {
     const logged = readRow?.(layers) ?? readAnyLayout(text);
     if (logged?.isSubrequest || (logged?.record && isDuplicate(logged.record))) return NOT_A_REQUEST;
     return logged ?? (BLANK.test(text) || detectColumns(layers) ? NOT_A_REQUEST : undefined);
-  };
+  }
+
+  // A line that was copied from a mail or a web page may have no-break spaces.
+  return (line) =>
+    readLine(line) ?? (line.includes("\xa0") ? readLine(line.replaceAll("\xa0", " ")) : undefined);
 }
 
 /** Tries every layer, because a line that begins with a time can be mistaken for a wrapped one. */

@@ -36,8 +36,14 @@ const PREFIXES = [
   /^\d{1,10}-(?=:?[a-z-]+: |[a-z]+ \S+ HTTP\/|[<>*{}] |$)/i,
 ];
 
-// Most lines begin with an address or a host's name, and need not be compared with each prefix.
-const PLAIN_START = String.raw`(?:\w+\.[\w.]+(?::\d+)?|${IPV6}[\da-f:]*) [^ |]`;
+// How most lines begin. Such a line has no prefix, and need not be compared with each.
+const PLAIN_START = [
+  // An address, a host's name or a long word.
+  String.raw`(?:\w+\.[\w.]+(?::\d+)?|${IPV6}[\da-f:]*|\w\w\w\w+) [^ |]`,
+  // A row's first cell.
+  String.raw`\d\d\d\d-\d\d-\d\d(?:[ \t]\d|T[\d:.Z+-]+[|,;\t])`,
+  String.raw`[\w.]+[|,;\t]`,
+].join("|");
 const ANY_PREFIX = new RegExp(
   `(?!${PLAIN_START})(?:${PREFIXES.map(({ source }) => source).join("|")})`,
   "iy",

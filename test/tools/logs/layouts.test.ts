@@ -110,6 +110,7 @@ it.each([
   [withLead("192.0.2.1 - 192.0.2.2"), { address: "192.0.2.1", headers: [] }],
   [withLead("- - 192.0.2.2"), { address: undefined }],
   [withLead("client.example - 192.0.2.2"), { address: undefined, host: undefined }],
+  [COMBINED.replaceAll(" ", "\xa0"), REQUEST],
   [withLead("2001:db8::7 - -"), { address: "2001:db8::7" }],
   [withLead("::ffff:192.0.2.1 - -"), { address: "::ffff:192.0.2.1" }],
   [`2345:${withLead("2001:db8::7 - -")}`, { address: "2001:db8::7" }],
