@@ -33,9 +33,9 @@ interface RulesOptions extends CommonOptions {
 type ListArguments = { bots: string[]; networks: string[]; except: string[] };
 
 const words = WORDS.en;
-/** Rules that are added to a whole configuration, or to a policy, would land outside the site's block. */
+/** Rules that are added to a whole configuration, a policy or a robots.txt would land outside the site's block. */
 const BLOCK_START =
-  /^\s*(server\s*\{|<VirtualHost|\{)|^(?![@#\s]|handle\b|route\b|if\b|location\b).*\{\s*$/im;
+  /^\s*(server\s*\{|<VirtualHost|user-agent:|\{)|^(?![@#\s]|handle\b|route\b|if\b|location\b).*\{\s*$/im;
 
 export function rulesCommand(): Command {
   return command(

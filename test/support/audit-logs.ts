@@ -56,7 +56,11 @@ export function logOf(visits) {
 export function stepsIn(html) {
   const textOf = (part) =>
     part.replace(/<\/?span>/g, "").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
-  return [...html.matchAll(/<p class="quiet">([^<]*)<\/p><pre>([^]*?)<\/pre>/g)].map(([, caption, text]) => ({
+  return [
+    ...html.matchAll(
+      /<p class="quiet">([^<]*)<\/p>(?:<details><summary>Show.*?<\/summary>)?<pre>([^]*?)<\/pre>/g,
+    ),
+  ].map(([, caption, text]) => ({
     caption: textOf(caption),
     text: textOf(text),
   }));

@@ -1,6 +1,8 @@
 import { type Markup, markup } from "./markup.ts";
 import { pageStyle } from "./style.ts";
 
+const MAX_OPEN_LINES = 12;
+
 /** Something that the reader should know, and what to do about it. */
 export interface Card {
   headline: string;
@@ -46,7 +48,12 @@ ${steps.map(step)}${otherSteps.length > 0 && markup`<details><summary>For other 
 }
 
 function step({ caption, lines }: Card["steps"][number]): Markup {
-  return markup`<p class="quiet">${caption}</p><pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`;
+  const code = markup`<pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`;
+  return markup`<p class="quiet">${caption}</p>${
+    lines.length > MAX_OPEN_LINES
+      ? markup`<details><summary>Show the ${lines.length} lines</summary>${code}</details>`
+      : code
+  }`;
 }
 
 /** A browser would otherwise break a line between an option's dashes and its name. */

@@ -206,9 +206,15 @@ describe("the choice", () => {
   });
 });
 
+it("says that its table of bots is cut by cost", async () => {
+  const { html } = await advise([times(501, (index) => ({ ip: "80.1.1.1", agent: `Lantern${index}Bot` }))]);
+  expect(html).toContain("These are the 500 costliest of 501.");
+});
+
 describe("what already holds", () => {
   it.each([
     ["all along", crawl(300, GPTBOT, REFUSED)],
+    ["by closing the connection", crawl(300, GPTBOT, { status: 444 })],
     ["since the middle of the log", [...crawl(300, GPTBOT), ...crawl(30, GPTBOT, REFUSED)]],
     [
       "with robots.txt left open",
@@ -270,6 +276,14 @@ describe("what already holds", () => {
       undefined,
       expect.stringContaining("Leave them be"),
     ]);
+  });
+
+  it("says that a search engine gets errors, as from nginx's rate limit", async () => {
+    const { headlines } = await advise([
+      crawl(30, GOOGLEBOT, REAL_GOOGLE),
+      crawl(30, GOOGLEBOT, { ...REAL_GOOGLE, status: 503 }),
+    ]);
+    expect(headlines[0]).toBe("The real Googlebot often gets an error");
   });
 
   it("says that the site refuses its own jobs, or a payment service", async () => {
@@ -388,7 +402,7 @@ describe("the load that has no name", () => {
       status: 404,
     }));
     expect((await advise([readers(20), guesses])).headlines).toEqual([
-      "87% of all requests name no bot, and ask for pages that do not exist",
+      "87% of all requests name no bot, and ask for files that do not exist",
     ]);
   });
 
@@ -412,6 +426,19 @@ describe("the load that has no name", () => {
     expect(about(/no bot/).headline).toMatch(/^80.1.1.0\/24, 80.2.1.1 and 80.3.1.1 name no bot/);
     expect(lists).not.toHaveProperty("robots");
     expect(lists.nginx).toBe("80.1.1.0/24,80.2.1.1,80.3.1.1");
+  });
+
+  it("refuses a fleet in one network by that network, and slows no browser", async () => {
+    const { headlines, lists } = await advise([
+      readers(20),
+      fleet(200).map((visit, index) => ({ ...visit, ip: `80.1.1.${index + 1}` })),
+    ]);
+    expect([headlines.length, lists.nginx]).toEqual([1, "80.1.1.0/24"]);
+  });
+
+  it("takes nobody for a scraper where a CDN serves most readers' assets", async () => {
+    const cached = readers(100).filter(({ path }, index) => index < 60 || path.startsWith("/tea"));
+    expect((await advise([cached, scraper(200, "80.1.1.1")])).lists.nginx).toBe("...");
   });
 
   it("behind Cloudflare, says how to log visitors' addresses, and refuses none", async () => {

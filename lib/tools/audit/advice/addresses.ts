@@ -25,7 +25,7 @@ const MAX_QUIET_SECONDS = 7 * DAY;
 
 /** What a heavy source seems to be. Only the first two are refused unasked. */
 const SOURCE_KINDS = {
-  scanner: "It tries path after path, and nearly all fail, as a scanner's do.",
+  scanner: "It asks for many things that do not exist, as a scanner does.",
   scraper: "It poses as a browser and goes from page to page, but loads no styles or images.",
   gone: "It looks like a scanner or a scraper, but has not come for over a week.",
   people: "It loads styles and images, so people are probably behind it.",
@@ -125,13 +125,23 @@ function kindOf(hitter: HeavyHitter, audit: Audit): SourceKind {
   if (people > 0) return "people";
   if (hitter.own || hitter.searchEngine) return "shared";
   if (paths.some((path) => path.value === samplePath && path.requests > requests / 2)) return "service";
-  const scans = notFound > requests / 3 && hitter.served < requests / 5;
-  const scrapes = hasAssets && namesBrowser(userAgent) && posts === 0;
+  const scans = notFound >= requests * 0.4 && hitter.served < requests / 5;
+  const scrapes = namesBrowser(userAgent) && posts === 0 && doOthersLoadAssets(userAgent, audit);
   if (!(scans || scrapes) || !isStrangers(hitter.address, audit)) return "unclear";
   if (!isRecent(hitter, audit)) return "gone";
   // Without assets in the log, nothing shows that a network has no readers.
   if (kind === "network" && !hasAssets) return "unclear";
   return scans ? "scanner" : "scraper";
+}
+
+/** If a CDN serves most of them, a reader too may load none from the server. */
+function doOthersLoadAssets(userAgent: string, { unnamed }: Audit): boolean {
+  const browsers = unnamed.userAgents.filter(
+    ({ value, fleet, people }) =>
+      namesBrowser(value) && !fleet && (value !== userAgent || people.addresses > 0),
+  );
+  const people = browsers.reduce((sum, group) => sum + group.people.addresses, 0);
+  return people > browsers.reduce((sum, { addresses }) => sum + addresses, 0) / 3;
 }
 
 /** Whether a rule on this address or network can shut out only the one who sent the requests. */

@@ -9,7 +9,8 @@ import { isPathHeld } from "./paths.ts";
 import { describeRefusals } from "./refused.ts";
 
 const MAX_ITEMS = 8;
-const MAX_KEPT = 100;
+/** Only the busiest are judged, which also keeps a choice within what `botseal rules` takes. */
+const MAX_BOTS = 50;
 const MIN_DISGUISED_PAGES = 5;
 
 export function blockFindings(audit: Audit, bots: Bot[]): (AuditFinding | undefined)[] {
@@ -26,6 +27,7 @@ function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   // Scripts and scanners are mostly refused for the paths that they try, which is no block on their names.
   const held = meant
     .filter(({ treatment }) => treatment === "blocked" || treatment === "limited")
+    .slice(0, MAX_BOTS)
     .filter((bot) => bot.isChosen || bot.isSafeToRefuse || (isNotable(bot, audit) && bot.totals.posts === 0));
   const obeying = meant.filter(
     ({ isChosen, requests, answers }) => isChosen && requests === answers.robotsRequests,
@@ -63,13 +65,15 @@ function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
         ({ treatment, isSafeToRefuse, isExcepted }) =>
           treatment === "blocked" && isSafeToRefuse && !isExcepted,
       )
-      .slice(0, MAX_KEPT)
       .map(({ name }) => name),
   };
 }
 
 function leakingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
-  const leaking = bots.filter((bot) => bot.treatment === "leaking" && (bot.isChosen || bot.isSafeToRefuse));
+  const leaking = bots
+    .filter(({ treatment }) => treatment === "leaking")
+    .slice(0, MAX_BOTS)
+    .filter((bot) => bot.isChosen || bot.isSafeToRefuse);
   if (leaking.length === 0) return undefined;
   const describe = (bot: Bot): string => {
     const paths = bot.answers.latest.openPaths.slice(0, 3).map(({ path }) => shorten(path));
@@ -113,13 +117,15 @@ function disguisedFinding(audit: Audit): AuditFinding | undefined {
 
 /** A welcome bot answers only for the requests that were proved to be its own. */
 function robotsFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
-  const breaches = ({ answers }: Bot): number => answers.disallowed ?? 0;
+  // Some chosen names cannot be written as a group, and so are disallowed nothing.
+  const breaches = ({ answers, isChosen }: Bot): number =>
+    isChosen ? answers.requests - answers.robotsRequests : (answers.disallowed ?? 0);
   const violators = bots
     .filter((bot) => breaches(bot) > 0 && bot.treatment !== "blocked" && (bot.isGenuine || !isWelcome(bot)))
     .sort((one, other) => breaches(other) - breaches(one));
   if (violators.length === 0) return undefined;
   const toRefuse = violators
-    .slice(0, MAX_KEPT)
+    .slice(0, MAX_BOTS)
     .filter(({ isChosen, isSafeToRefuse }) => isChosen && isSafeToRefuse);
   const names = toRefuse.map(({ name }) => name);
   const unproved = violators.some(({ isGenuine }) => !isGenuine)

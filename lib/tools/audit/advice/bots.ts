@@ -30,7 +30,7 @@ export interface Bot extends Traffic {
 /** Bots that bring visitors, or that the owner may have asked for. */
 const WELCOME: readonly Category[] = ["search", "preview", "feed", "monitoring", "advertising", "archive"];
 /** Every name in these is listed by its operator's own description. */
-const KNOWN_COLLECTORS: readonly Category[] = ["ai-training", "seo", "ai-agent"];
+export const KNOWN_COLLECTORS: readonly Category[] = ["ai-training", "seo", "ai-agent"];
 const CRAWLER_WORD = /bot|crawl|spider|scrap/i;
 const MIN_CRAWLED_PATHS = 10;
 const MIN_RUN = 5;
@@ -42,7 +42,9 @@ export const isWelcome = ({ category }: { category: Category }): boolean => WELC
 /** The busiest first. */
 export function botsOf(audit: Audit, choice: BlockingChoice): Bot[] {
   const bots = audit.crawlers.flatMap((totals): Bot[] => {
-    const { genuine, unknown } = totals.answers;
+    const [genuine, unknown] = [totals.answers.genuine, totals.answers.unknown].map(
+      (part) => part && withClosed(part),
+    );
     const answers = genuine ?? unknown;
     if (!answers) return [];
     const parts = [genuine, unknown].filter((part) => part !== undefined);
@@ -69,6 +71,13 @@ export function botsOf(audit: Audit, choice: BlockingChoice): Bot[] {
     ];
   });
   return bots.sort((one, other) => other.requests - one.requests);
+}
+
+/** nginx logs 444 when a rule has it close the connection, which is how many lists of bad bots refuse them. */
+function withClosed(answers: CrawlerAnswers): CrawlerAnswers {
+  return answers.served === 0
+    ? { ...answers, refused: answers.refused + (answers.statuses[444] ?? 0) }
+    : answers;
 }
 
 function treatmentOf({

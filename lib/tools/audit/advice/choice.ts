@@ -3,15 +3,15 @@ import { parseRange } from "../../../protocol/http/address.ts";
 import { resolveBotName } from "../../../verify/crawlers/block-list.ts";
 import { type BlockingChoice, lower } from "../../blocking/choice.ts";
 import { isCategory } from "../../blocking/input.ts";
-import { joinWithAnd } from "../../drawing/format.ts";
 import type { Card } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
-import { isSafeName } from "./bots.ts";
+import { isSafeName, KNOWN_COLLECTORS } from "./bots.ts";
 import { type AuditFinding, listSome } from "./finding.ts";
 
 /** Stands for the list when nothing is refused unasked. `botseal rules` does not take it for a name. */
 const PLACEHOLDER = "...";
-const MAX_LISTED = 12;
+const MAX_LISTED = 8;
+const MAX_REPEATED = 50;
 
 interface Target {
   name: string;
@@ -61,6 +61,7 @@ export function choiceCard(
   const added = withoutCovered(findings.flatMap(({ toRefuse = [] }) => toRefuse));
   if (added.length === 0 && !findings.some(({ leavesChoice }) => leavesChoice)) return undefined;
   const chosenBefore = [...remembered.values()]
+    .slice(0, MAX_REPEATED)
     .filter(({ name, access }) => access === "block" && isSafeToRepeat(name, audit))
     .map(({ name }) => name);
   const kept = [...chosenBefore, ...findings.flatMap(({ toKeep = [] }) => toKeep)];
@@ -100,9 +101,11 @@ export function choiceCard(
   ];
   return {
     headline:
-      added.length > 0 ? `Refuse ${joinWithAnd(added)}` : "Nobody needs refusing unless you decide so",
+      added.length > 0
+        ? `Refuse ${listSome(added, MAX_LISTED)}`
+        : "Nobody needs refusing unless you decide so",
     detail: detail.filter(Boolean).join(" "),
-    advice: `Use the same folder each time${robots ? ", and save your site's present robots.txt in it first" : ""}. To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
+    advice: `Use the same folder each time${robots ? ", and first save your site's present robots.txt in it, or an empty file if there is none" : ""}. To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
     steps: [...(robots ? [robots] : []), ...servers.slice(0, 1)],
     otherSteps: servers.slice(1),
   };
@@ -110,10 +113,9 @@ export function choiceCard(
 
 /** Whatever else the file remembers is kept by --keep, without the report advising it. */
 function isSafeToRepeat(name: string, audit: Audit): boolean {
-  const collectors = ["ai-training", "seo", "ai-agent"];
   return isCategory(name)
-    ? collectors.includes(name)
-    : collectors.includes(resolveBotName(name)?.category ?? "") && isSafeName(name, audit);
+    ? KNOWN_COLLECTORS.includes(name)
+    : KNOWN_COLLECTORS.includes(resolveBotName(name)!.category) && isSafeName(name, audit);
 }
 
 /** Leaves out repeats, and the names that a category in the list takes in. */

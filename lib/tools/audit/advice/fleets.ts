@@ -28,11 +28,24 @@ export function isFleetLimited(group: UserAgentGroup): boolean {
 
 export function fleetFindings(audit: Audit): AuditFinding[] {
   const fleets = audit.unnamed.userAgents.filter(
-    (group) => group.fleet && !isFleetLimited(group) && !isGuessing(group, audit),
+    (group) =>
+      group.fleet && !isFleetLimited(group) && !isGuessing(group, audit) && !isOneNetwork(group, audit),
   );
   if (fleets.length > MAX_FLEETS && isNotable(sumTraffic(fleets), audit))
     return [rotatingFinding(fleets, audit)];
   return fleets.filter((group) => isNotable(group, audit)).map((group) => fleetFinding(group, audit));
+}
+
+/** The finding on heavy sources covers it, with a rule that slows nobody else. */
+function isOneNetwork({ value, requests }: UserAgentGroup, { heavyHitters }: Audit): boolean {
+  return heavyHitters.some(
+    (hitter) =>
+      hitter.kind === "network" &&
+      !hitter.proxy &&
+      hitter.people === 0 &&
+      hitter.userAgent === value &&
+      hitter.requests > requests * 0.8,
+  );
 }
 
 function rotatingFinding(fleets: UserAgentGroup[], audit: Audit): AuditFinding {

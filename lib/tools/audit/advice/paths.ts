@@ -87,7 +87,7 @@ export function isGuessing(
 export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding | undefined)[] {
   const attacked = attackedPaths(audit);
   // A site that answers 404 there runs no WordPress.
-  const open = attacked.filter((path) => !isPathHeld(path) && path.served > 0);
+  const open = attacked.filter((path) => !isPathHeld(path) && !getsNoPage(path, audit));
   const xmlrpc = open.find(isXmlrpc);
   const login = open.find(({ value }) => LOGIN.test(value));
   const flooded = audit.unnamed.paths.filter((path) => !open.includes(path) && isFlooded(path, audit));
@@ -106,7 +106,7 @@ function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
     Object.values(answers).flatMap((part) => {
       const [top] = part.topPaths;
       const isFlood = top && XMLRPC.test(top.path) && top.requests > part.requests / 2 && isMostlyPosts(part);
-      const isOpen = part.served > 0 && !isHeld(part) && !/jetpack|wordpress/i.test(token);
+      const isOpen = !getsNoPage(part, audit) && !isHeld(part) && !/jetpack|wordpress/i.test(token);
       return isFlood && isOpen && isNotable(part, audit)
         ? { ...part, requests: top.requests, value: top.path, token }
         : [];
@@ -120,17 +120,29 @@ function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
 function missingPagesFinding(audit: Audit): AuditFinding | undefined {
   const missing = audit.unnamed.userAgents.reduce((sum, { notFound }) => sum + notFound, 0);
   const { requests } = totalTraffic(audit);
-  const isOnePath = audit.unnamed.paths.some(({ notFound }) => notFound > missing / 2);
-  if (missing < Math.max(NOTABLE_REQUESTS, requests * FLOOD_SHARE) || isOnePath) return undefined;
+  const paths = audit.unnamed.paths.toSorted((one, other) => other.notFound - one.notFound).slice(0, 3);
+  if (
+    missing < Math.max(NOTABLE_REQUESTS, requests * FLOOD_SHARE) ||
+    paths.some(({ notFound }) => notFound > missing / 2)
+  )
+    return undefined;
   return {
     weight: missing / requests,
-    headline: `${formatShare(missing, requests)} of all requests name no bot, and ask for pages that do not exist`,
+    headline: `${formatShare(missing, requests)} of all requests name no bot, and ask for files that do not exist`,
     detail:
-      "They got 404. Most such requests come from scanners, which look for old software and forgotten files, and which change their addresses often.",
+      "They got 404. Scanners make such requests as they look for old software and forgotten files, and so do browsers when your pages have broken links.",
+    items: paths
+      .filter(({ notFound }) => notFound > 0)
+      .map(({ value, notFound }) => `${shorten(value)} (${formatCount(notFound)})`),
     advice:
-      "See in the table of paths that none is a page of yours that has moved. Keep your software up to date. Otherwise they cost little, unless your application starts up to make each 404 page.",
+      "Mend the links to any file of yours in the table of paths, and keep your software up to date. Scanners change their addresses too often to refuse, and cost little unless your application starts up to make each 404 page.",
     steps: [],
   };
+}
+
+/** A log may have no statuses at all. */
+function getsNoPage({ served }: Answers, { unnamed, crawlers }: Audit): boolean {
+  return served === 0 && [...unnamed.paths, ...crawlers].some((each) => each.served + each.notFound > 0);
 }
 
 /** A page that people read, and one that a fleet's finding covers, are not floods. */
@@ -213,7 +225,7 @@ function floodAdvice(path: PathGroup, audit: Audit): PathAdvice {
   const detail = `${describeSenders(path, audit)}${path.people > 0 ? ` ${formatCount(path.people)} of those addresses also loaded styles or images, as people do.` : ""}`;
   let advice =
     "See in the tables below who asks for it. If it is a monitor or an app of yours, have it ask less often. Otherwise cache its answer.";
-  if (path.served === 0)
+  if (getsNoPage(path, audit))
     advice =
       "None of them got a page, so it costs little unless your application makes the error or the redirect. If it does, have your server answer this path itself.";
   else if (isMostlyPosts(path))

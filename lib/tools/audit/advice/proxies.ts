@@ -1,13 +1,11 @@
 // The finding that the log holds a proxy's addresses, and how to log the visitors' own.
 import { cdnRanges } from "../../../verify/proxies/cdns.ts";
-import { joinWithinLength } from "../../blocking/servers.ts";
 import { formatShare } from "../../drawing/format.ts";
 import type { Audit } from "../types.ts";
 import { type AuditFinding, WEIGHT } from "./finding.ts";
 
-const LINE_LENGTH = 72;
 const DETAIL =
-  "So no crawler behind it can be checked by its address, and no rule on a visitor's address works in your server. A rule on one of the logged addresses would shut out everybody who comes through it.";
+  "No crawler behind a proxy can be checked by its address, and your server cannot refuse a visitor's address. A rule on one of the logged addresses would shut out everybody who comes through it.";
 const ALLOW_LIST =
   "If your server lets in only the proxy's addresses, move that rule to your firewall first, or it will then refuse everybody.";
 
@@ -33,28 +31,18 @@ export function proxyFinding(audit: Audit): AuditFinding | undefined {
   const ranges = cdnRanges("cloudflare")!.map(([address, bits]) => `${address}/${bits}`);
   return {
     ...finding,
-    advice: `Have your server log each visitor's own address, and audit the new log in a day or two. ${ALLOW_LIST} Until then, refuse addresses only in Cloudflare's own rules.`,
+    advice: `Have your server log each visitor's own address, and audit the new log in a day or two. Until then, refuse addresses only in Cloudflare's own rules. ${ALLOW_LIST}`,
     steps: [
       {
         caption:
           "For nginx, put this in the http block, as /etc/nginx/conf.d/cloudflare-ranges.conf. docs/gate-on-a-php-site.md has a script that keeps the ranges current.",
-        lines: [
-          ...joinWithinLength(
-            ranges.map((range) => `set_real_ip_from ${range};`),
-            " ",
-            LINE_LENGTH,
-          ),
-          "real_ip_header CF-Connecting-IP;",
-        ],
+        lines: [...ranges.map((range) => `set_real_ip_from ${range};`), "real_ip_header CF-Connecting-IP;"],
       },
     ],
     otherSteps: [
       {
         caption: "For Apache, run “a2enmod remoteip”, and put this in your VirtualHost:",
-        lines: [
-          "RemoteIPHeader CF-Connecting-IP",
-          ...joinWithinLength(ranges, " ", LINE_LENGTH - 20).map((some) => `RemoteIPTrustedProxy ${some}`),
-        ],
+        lines: ["RemoteIPHeader CF-Connecting-IP", ...ranges.map((range) => `RemoteIPTrustedProxy ${range}`)],
       },
     ],
   };

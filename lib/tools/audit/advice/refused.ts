@@ -21,6 +21,7 @@ export function refusedFindings(audit: Audit, bots: Bot[]): (AuditFinding | unde
     uncheckedEnginesFinding(
       engines.filter(({ isGenuine, treatment }) => !isGenuine && treatment === "blocked"),
     ),
+    failingEnginesFinding(bots),
     servicesFinding(refused.filter(isService)),
     ownJobsFinding(audit),
   ];
@@ -73,6 +74,36 @@ function uncheckedEnginesFinding(engines: Bot[]): AuditFinding | undefined {
       "They could not be checked, so they may be impostors'. If they are the search engine's, it will drop your pages from its results.",
     items: refusalItems(often),
     advice: `Unless you mean it, see in that search engine's console for site owners whether it can fetch your pages. If it cannot, find what refuses it. ${WHERE_TO_LOOK}`,
+    steps: [],
+  };
+}
+
+function failingEnginesFinding(bots: Bot[]): AuditFinding | undefined {
+  const errorsOf = ({ answers }: Bot): number =>
+    Object.entries(answers.statuses).reduce(
+      (sum, [status, count]) => sum + (Number(status) >= 500 ? count : 0),
+      0,
+    );
+  const engines = bots.filter(
+    (bot) =>
+      bot.category === "search" &&
+      bot.isGenuine &&
+      errorsOf(bot) >= Math.max(MIN_REFUSALS, bot.answers.requests / 5),
+  );
+  if (engines.length === 0) return undefined;
+  return {
+    weight: WEIGHT.searchPerhapsRefused,
+    headline: `The real ${listSome(engines.map(({ name }) => name))} often ${engines.length === 1 ? "gets" : "get"} an error`,
+    detail:
+      "A search engine that keeps getting a status of 500 or more crawls less, and in time drops those pages.",
+    items: engines
+      .slice(0, MAX_ITEMS)
+      .map(
+        (bot) =>
+          `${bot.name}: ${formatCount(errorsOf(bot))} of ${pluralize(bot.answers.requests, "request")}.`,
+      ),
+    advice:
+      "See the cause in your server's error log. It may be a rate limit, since nginx's answers 503 unless it is told otherwise.",
     steps: [],
   };
 }

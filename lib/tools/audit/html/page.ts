@@ -63,6 +63,6 @@ ${impostorTable(audit, "notOnList")}`
 function otherVisitorsSection(audit: Audit): Markup {
   const { requests, bytes } = audit.others;
   return markup`<h2>Visitors that name no bot</h2>
-<p>They made ${pluralize(requests, "request")}${audit.hasBytes && ` and took ${formatBytes(bytes)}`}. Most such visitors are people, but a scraper that poses as a browser is counted here too.</p>
+<p>They made ${pluralize(requests, "request")}${audit.hasBytes && ` and took ${formatBytes(bytes)}`}. People are counted here, and so are scrapers and scanners that pose as browsers.</p>
 ${userAgentTable(audit)}${pathTable(audit)}${heavyHitterTable(audit, "address")}${heavyHitterTable(audit, "network")}`;
 }

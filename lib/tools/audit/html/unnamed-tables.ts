@@ -41,6 +41,7 @@ export function pathTable(audit: Audit): Markup | false {
   const columns: (Column<PathGroup> | false)[] = [
     { heading: "Path", cell: ({ value }) => markup`<code>${value}</code>` },
     ...answerColumns(audit),
+    countColumn("Not found", ({ notFound }) => notFound),
     countColumn("POSTs", ({ posts }) => posts),
     ADDRESSES_COLUMN,
     audit.unnamed.hasAssets && countColumn("People", ({ people }) => people),
