@@ -83,6 +83,8 @@ export function auditSummary(audit: Audit): string {
     own.requests > 0
       ? ` Your site itself made ${formatCount(own.requests)} (${formatShare(own.requests, requests)}), which are set apart.`
       : "";
+  if (requests === 0 && audit.leftOut.outside + audit.leftOut.undated > 0)
+    return "No request lies in the period that you gave.";
   if (bots.requests === 0)
     return `No bot names itself in the ${pluralize(requests, "request")} that could be read.${ofOwn}`;
   const ofBytes = hasBytes
@@ -127,10 +129,14 @@ export function auditCaveats({ notices, warnings, skipped, lines }: Audit): stri
 }
 
 /** Notes about minor gaps in the figures. */
-export function auditFootnotes({ skipped, lines, notices, approximate }: Audit): string[] {
+export function auditFootnotes({ leftOut, skipped, lines, notices, approximate }: Audit): string[] {
   const notes: string[] = [];
   if (skipped > 0 && !notices.includes("mostly-unreadable"))
     notes.push(`${formatCount(skipped)} of ${formatCount(lines)} lines could not be read.`);
+  if (leftOut.undated > 0)
+    notes.push(
+      `The period leaves out ${pluralize(leftOut.undated, "request")} with no time that could be read.`,
+    );
   if (approximate.length > 0) {
     notes.push(
       `Some figures are approximate: the logs have too many ${joinWithAnd(approximate.map((figure) => BOUNDED_FIGURE_NAMES[figure]))} to keep them all. The busiest are listed, and their counts may be too low. The totals are exact.`,

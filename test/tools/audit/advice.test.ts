@@ -206,6 +206,14 @@ describe("the choice", () => {
   });
 });
 
+it("says so when a period has no requests", async () => {
+  const { html, findings } = await advise([crawl(9, GPTBOT)], { from: Date.parse("2027-01-16") / 1000 });
+  expect([findings, html]).toEqual([
+    [],
+    expect.stringContaining("No request lies in the period that you gave."),
+  ]);
+});
+
 it("says that its table of bots is cut by cost", async () => {
   const { html } = await advise([times(501, (index) => ({ ip: "80.1.1.1", agent: `Lantern${index}Bot` }))]);
   expect(html).toContain("These are the 500 costliest of 501.");

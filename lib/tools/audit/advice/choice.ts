@@ -105,7 +105,7 @@ export function choiceCard(
         ? `Refuse ${listSome(added, MAX_LISTED)}`
         : "Nobody needs refusing unless you decide so",
     detail: detail.filter(Boolean).join(" "),
-    advice: `Use the same folder each time${robots ? ", and first save your site's present robots.txt in it, or an empty file if there is none" : ""}. To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
+    advice: `Run the commands where you ran the audit, and keep the files that they write.${robots ? " First save your site's present robots.txt there, or an empty file if it has none." : ""} To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
     steps: [...(robots ? [robots] : []), ...servers.slice(0, 1)],
     otherSteps: servers.slice(1),
   };
