@@ -67,9 +67,7 @@ it(
     await site.follow("Install");
     const LOG = "/var/log/nginx/access.log";
     const inFolder = async (script) => {
-      const { status, stdout } = await site.shell(
-        `mkdir -p /etc/botseal/ && cd /etc/botseal/\n${script.replace("npx ", "")}`,
-      );
+      const { status, stdout } = await site.shell(`cd /etc/botseal/\n${script.replace("npx ", "")}`);
       expect(status, stdout).toBe(0);
       return stdout;
     };
@@ -86,8 +84,8 @@ it(
       await eventually(() =>
         expect(site.read(LOG).split("\n")).toHaveLength(Object.values(traffic).flat().length + 1),
       );
-      await inFolder(`botseal logs ${LOG} --format html ${options} > report.html`);
-      return { statuses, html: site.read("/etc/botseal/report.html") };
+      await site.shell(`botseal logs ${LOG} --format html ${options} > /var/report.html`);
+      return { statuses, html: site.read("/var/report.html") };
     }
     const all = (traffic, statuses) =>
       Object.fromEntries(Object.keys(traffic).map((name) => [name, statuses]));
@@ -125,7 +123,7 @@ it(
     }
     await followChoice(first.html);
 
-    const second = await replay(traffic, "--robots robots.txt");
+    const second = await replay(traffic, "--robots /etc/botseal/robots.txt");
     expect(second.statuses).toEqual({
       ...all(WANTED, [200]),
       ...all(UNWANTED, [403]),
