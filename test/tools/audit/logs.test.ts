@@ -127,7 +127,7 @@ it("takes the client from X-Forwarded-For behind a trusted proxy", async () => {
 it("takes neither a trusted proxy nor the client's own first header line for the client", async () => {
   const caddy = (hops) =>
     JSON.stringify({
-      ts: Date.now() / 1000,
+      ts: NOW,
       request: { remote_ip: "192.0.2.1", headers: { "User-Agent": [GOOGLEBOT], "X-Forwarded-For": hops } },
     });
   const input = [
