@@ -48,3 +48,18 @@ export function networkOf(key: AddressKey): AddressKey | undefined {
   const prefix = address.parts.slice(0, 3).map((part) => part.toString(16));
   return `${prefix.join(":")}::`;
 }
+
+/** Spreads addresses evenly over the numbers below 2³². */
+export function hashAddress(key: AddressKey): number {
+  if (typeof key === "number") return mix(key);
+  let state = 0;
+  for (let index = 0; index < key.length; index++) state = (Math.imul(state, 31) + key.charCodeAt(index)) | 0;
+  return mix(state);
+}
+
+/** MurmurHash3's last step. */
+function mix(number: number): number {
+  const once = Math.imul(number ^ (number >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (twice ^ (twice >>> 16)) >>> 0;
+}

@@ -89,22 +89,21 @@ interface Answer {
 
 /** Keeps the last answers by their times, since rotated logs are often given newest first. */
 export class LatestAnswerList {
-  readonly #answers: Answer[] = [];
+  #answers: Answer[] = [];
+  #tooEarly = -Infinity;
 
-  add({ time = NEVER, isServed, isRefused }: Hit, path: string | undefined): void {
-    const answers = this.#answers;
-    if (!isServed && !isRefused) return;
-    if (answers.length === LATEST_ANSWERS) {
-      if (time < answers[0]!.time) return;
-      answers.shift();
-    }
-    let index = answers.length;
-    for (; index > 0 && answers[index - 1]!.time > time; index--) answers[index] = answers[index - 1]!;
-    answers[index] = { time, isRefused, path };
+  add({ time = NEVER, isServed, isRefused, target }: Hit): void {
+    if (!(isServed || isRefused) || time < this.#tooEarly) return;
+    if (this.#answers.push({ time, isRefused, path: target?.path }) === 3 * LATEST_ANSWERS) this.#tooEarly = this.#trim()[0]!.time;
+  }
+
+  #trim(): Answer[] {
+    this.#answers = this.#answers.sort((one, other) => one.time - other.time).slice(-LATEST_ANSWERS);
+    return this.#answers;
   }
 
   totals(): LatestAnswers {
-    const answers = this.#answers;
+    const answers = this.#trim();
     const refused = answers.filter(({ isRefused }) => isRefused);
     const sinceRefusal = refused[0] ? answers.slice(answers.indexOf(refused[0])) : [];
     const servedAfterRefusal = sinceRefusal.filter(({ isRefused }) => !isRefused);

@@ -8,16 +8,20 @@ import { type InternalIdentifier, MAX_IMPOSTOR_AGE_SECONDS } from "../../verify/
 import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
 import type { GateRecord } from "../../verify/gate/decide.ts";
 import type { VerifierConfig } from "../../verify/verifier/context.ts";
+import type { Reason } from "../../verify/verifier/verdict.ts";
 import { verifyRequest } from "../../verify/verifier/verify-request.ts";
 import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
 import { createClientResolver, type LoggedClient } from "./client.ts";
-import { type Hit, MAX_PATH_LENGTH, toHit } from "./hit.ts";
+import { copyHit, type Hit } from "./hit.ts";
+import { HitQueue } from "./hit-queue.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
+import { TargetCache } from "./targets.ts";
 import { copyString, getOrCreate } from "./top-counter.ts";
+import { UserAgentCache } from "./user-agents.ts";
 import { Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {
@@ -31,6 +35,7 @@ export interface AuditorOptions {
 /** The result of a check, or the requests that wait for it. */
 type CheckState = VisitorResult | Hit[];
 
+const QUEUE_CAPACITY = 50_000;
 const MAX_CHECKS_IN_FLIGHT = 64;
 const MAX_PENDING_HITS = 20_000;
 const MAX_RESULTS = 50_000;
@@ -45,10 +50,14 @@ export class Auditor {
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
   readonly #resolveClient: (logged: LoggedRequest) => LoggedClient;
-  readonly #visitors: Visitors;
+  readonly #userAgents: UserAgentCache;
+  readonly #targets = new TargetCache();
+  readonly #visitors = new Visitors();
+  readonly #queue = new HitQueue(QUEUE_CAPACITY, this.#visitors, this.#targets);
+  readonly #single = new HitQueue(1, this.#visitors, this.#targets);
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
-  /** Keyed by the claimed bot name, then by `#checkKey`. */
+  /** Keyed by the claimed bot name, then by `checkKey`. */
   readonly #results = new Map<string, Map<AddressKey, CheckState>>();
   #checkCount = 0;
   #pendingHits = 0;
@@ -58,25 +67,33 @@ export class Auditor {
     this.#options = options;
     this.#botIndex = botIndex;
     this.#resolveClient = createClientResolver(options.proxies);
-    this.#visitors = new Visitors(botIndex);
+    this.#userAgents = new UserAgentCache(botIndex);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
   }
 
   /** Whether `waitForCapacity` must be awaited before more requests are added. */
   get isAtCapacity(): boolean {
+    return this.#queue.isFull || this.#mustWait;
+  }
+
+  get #mustWait(): boolean {
     if (this.#failure) return true;
     return this.#checks.size >= MAX_CHECKS_IN_FLIGHT || this.#pendingHits >= MAX_PENDING_HITS;
   }
 
-  /** Rejects if a check has failed. */
+  /** Counts the requests in the queue. Rejects if a check has failed. */
   async waitForCapacity(): Promise<void> {
-    while (this.isAtCapacity && !this.#failure) await Promise.race(this.#checks);
-    if (this.#failure) throw this.#failure.error;
+    while (this.#mustWait || !this.#queue.isEmpty) {
+      if (this.#failure) throw this.#failure.error;
+      if (this.#mustWait) await Promise.race(this.#checks);
+      this.#countQueue();
+    }
   }
 
   /** Completes the tally, after the last request. Rejects if a check has failed. */
   async finish(): Promise<void> {
+    await this.waitForCapacity();
     this.#releaseHeld();
     await Promise.all(this.#checks);
     if (this.#failure) throw this.#failure.error;
@@ -84,63 +101,72 @@ export class Auditor {
   }
 
   add(logged: LoggedRequest): void {
-    const { tally } = this;
-    const visitors = this.#visitors;
-    if (visitors.isFull || tally.own.isFull) this.#releaseHeld();
-    if (visitors.isFull) tally.absorb(visitors.drain());
-
-    const record = logged.record !== undefined && isGateRecord(logged.record) ? logged.record : undefined;
+    const { record, headers } = logged;
+    const isFromGate = record !== undefined && isGateRecord(record);
     // The address in a gate record is already the client's, not a proxy's.
-    const client = record ? resolveDirectClient(logged) : this.#resolveClient(logged);
-    const hit = this.#toHit(logged, client);
-    if (record && record.verdict.reason !== "unsigned") {
-      tally.addSignature(record.verdict.reason);
-      hit.signed = true;
-    }
-    const hasSignature = logged.headers.length > 0 && logged.headers.some(isSignatureInput);
-    const isUnproved = !hit.signed && !hasSignature && (!record || record.conclusion === "unknown");
-    if (tally.own.mayBeOwn(hit) && isUnproved) return tally.own.hold(hit);
-
-    hit.visitor.requests++;
-    if (record && record.claimed !== null) this.#addGateRecord(hit, record, record.claimed);
-    else if (hasSignature) this.#trackCheck(this.#addSigned(logged, client));
-    else this.#addUnsigned(hit);
+    const client = isFromGate ? resolveDirectClient(logged) : this.#resolveClient(logged);
+    if (isFromGate) return this.#addGateRecord(logged, client, record);
+    if (headers.length > 0 && headers.some(isSignatureInput)) return this.#trackCheck(this.#addSigned(logged, client));
+    const userAgent = this.#userAgents.get(logged.userAgent ?? "", client.key);
+    this.#queue.push(logged, client, userAgent, this.#isDisallowed(logged, userAgent.claim?.name));
   }
 
-  #toHit(logged: LoggedRequest, client: LoggedClient): Hit {
-    return toHit(logged, this.#visitors.get(client, logged.userAgent ?? ""), client.forwarded);
+  #countQueue(): void {
+    while (!this.#queue.isEmpty && !this.#mustWait) {
+      this.#makeRoom();
+      const hit = this.#queue.shift();
+      if (this.tally.own.mayBeOwn(hit)) this.tally.own.hold(hit);
+      else this.#addUnsigned(hit);
+    }
+  }
+
+  /** A hit that was made before this call must not be used after it, since its visitor may be gone. */
+  #makeRoom(): void {
+    const { isFull } = this.#visitors;
+    if (isFull || this.tally.own.isFull) this.#releaseHeld();
+    if (isFull) this.tally.absorb(this.#visitors.drain());
   }
 
   #releaseHeld(): void {
-    for (const hit of this.tally.own.release()) {
-      hit.visitor.requests++;
-      this.#addUnsigned(hit);
-    }
+    for (const hit of this.tally.own.release()) this.#addUnsigned(hit);
+  }
+
+  /** For a request whose sender is known, and which need not wait in the queue. */
+  #hitNow(logged: LoggedRequest, client: LoggedClient, name: string | null, reason: Reason | null): Hit {
+    this.#makeRoom();
+    const userAgent = this.#userAgents.get(logged.userAgent ?? "", client.key);
+    this.#single.push(logged, client, userAgent, this.#isDisallowed(logged, name ?? undefined));
+    const hit = this.#single.shift();
+    hit.signed = reason !== "unsigned";
+    if (hit.signed) this.tally.addSignature(reason);
+    return hit;
   }
 
   #addUnsigned(hit: Hit): void {
-    const { claim } = hit.visitor;
+    const { visitor } = hit;
+    const { claim } = visitor;
+    visitor.requests++;
     if (!claim) return this.tally.others.add(hit);
-    this.#applyRobots(hit, claim.name);
-    const key = this.#checkKey(claim, hit);
+    const doubt = this.#doubtOf(hit);
+    if (visitor.result && visitor.resultDoubt === doubt) return this.tally.add(visitor.result, hit);
+
+    const key = checkKey(claim, visitor.key, doubt);
     const state = this.#results.get(claim.name)?.get(key) ?? this.#startCheck(claim, key, hit);
-    if (!Array.isArray(state)) return this.tally.add(state, hit);
-    hit.target &&= copyString(hit.target.slice(0, MAX_PATH_LENGTH));
-    state.push(hit);
-    this.#pendingHits++;
+    if (Array.isArray(state)) {
+      state.push(copyHit(hit));
+      this.#pendingHits++;
+    } else {
+      visitor.result = state;
+      visitor.resultDoubt = doubt;
+      this.tally.add(state, hit);
+    }
   }
 
-  /**
-   * Requests with the same key get the same result. A bot with no address list or reverse DNS has one key for
-   * all addresses. Lines that are old or have no time have other keys, because a failed check proves less for them.
-   */
-  #checkKey(
-    { addressLists, reverseDns }: ClaimedBot,
-    { visitor: { key = "" }, forwarded, time }: Hit,
-  ): AddressKey {
-    if (addressLists.length === 0 && reverseDns.length === 0) return 0;
-    const age = time === undefined ? "undated" : time < this.#oldLineCutoff ? "old" : "recent";
-    return forwarded || age !== "recent" ? `${key} ${forwarded} ${age}` : key;
+  /** Why a failed check would prove little for this line. It is empty if there is no reason. */
+  #doubtOf({ forwarded, time }: Hit): string {
+    if (forwarded) return "forwarded";
+    if (time === undefined) return "no-time";
+    return time < this.#oldLineCutoff ? "too-old" : "";
   }
 
   /** Returns the list that buffers the visitor's requests until the result is known. */
@@ -172,34 +198,29 @@ export class Auditor {
     const visit = { ip, forwarded, userAgent, verdict, time: time ?? null };
     const identification = await this.#options.identifier.identify(visit);
     const { claimed } = identification;
-    // The visitor is looked up anew, since it may have been drained during the wait.
-    const hit = this.#toHit(logged, client);
-    hit.signed = verdict.reason !== "unsigned";
-    if (verdict.reason !== "unsigned") this.tally.addSignature(verdict.reason);
-    if (claimed === null) return this.tally.others.add(hit);
-    this.#applyRobots(hit, claimed);
-    this.tally.add(toVisitorResult(identification, claimed, forwarded), hit);
+    const hit = this.#hitNow(logged, client, claimed, verdict.reason);
+    hit.visitor.requests++;
+    if (claimed === null) this.tally.others.add(hit);
+    else this.tally.add(toVisitorResult(identification, claimed, forwarded), hit);
   }
 
-  #addGateRecord(hit: Hit, record: GateRecord, claimed: string): void {
+  #addGateRecord(logged: LoggedRequest, client: LoggedClient, record: GateRecord): void {
+    const { claimed, conclusion, verdict } = record;
+    const hit = this.#hitNow(logged, client, claimed, verdict.reason);
+    if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown") return this.tally.own.hold(hit);
+    if (claimed === null) return this.#addUnsigned(hit);
     const category =
       CATEGORIES.find((each) => each === record.category) ??
       this.#botIndex.findByUserAgent(claimed)?.category;
-    const result = {
-      token: copyString(claimed.slice(0, MAX_NAME_LENGTH)),
-      category: category ?? "other",
-      conclusion: record.conclusion,
-      cause: typeof record.cause === "string" ? record.cause : null,
-      isNotOnList: false,
-    };
-    this.#applyRobots(hit, claimed);
-    this.tally.add(result, hit);
+    const token = copyString(claimed.slice(0, MAX_NAME_LENGTH));
+    const cause = typeof record.cause === "string" ? record.cause : null;
+    hit.visitor.requests++;
+    this.tally.add({ token, category: category ?? "other", conclusion, cause, isNotOnList: false }, hit);
   }
 
-  #applyRobots(hit: Hit, name: string): void {
-    const { isDisallowed } = this.#options;
-    if (isDisallowed && hit.target !== undefined)
-      hit.disallowed = isDisallowed(name, hit.visitor.userAgent, hit.target);
+  #isDisallowed({ target, userAgent = "" }: LoggedRequest, name: string | undefined): boolean {
+    if (name === undefined || target === undefined) return false;
+    return this.#options.isDisallowed?.(name, userAgent, target) ?? false;
   }
 
   /** Nothing awaits a check while the log is being read, so its failure is kept for the next wait. */
@@ -209,6 +230,12 @@ export class Auditor {
       .finally(() => this.#checks.delete(check));
     this.#checks.add(check);
   }
+}
+
+/** Requests with the same key get the same result. A bot with no address list or reverse DNS has one key for all. */
+function checkKey({ addressLists, reverseDns }: ClaimedBot, address: AddressKey | undefined, doubt: string): AddressKey {
+  if (addressLists.length === 0 && reverseDns.length === 0) return 0;
+  return doubt === "" ? (address ?? "") : `${address} ${doubt}`;
 }
 
 function isSignatureInput([name]: readonly [string, string]): boolean {

@@ -45,9 +45,12 @@ export class BotAddresses {
     if (key === undefined) return;
     if (result.conclusion === "impostor") count(this.impostors, key, result, hit);
     else if (result.isNotOnList) count(this.notOnList, key, result, hit);
-    else if (result.category === "search" && this.searchEngines.size < MAX_ENTRIES)
-      this.searchEngines.add(key);
+    else if (result.category === "search") hit.visitor.isSearchEngine = true;
     if (hit.isRefused && !proxy && !isAnonymised) count(this.refused, key, result, hit);
+  }
+
+  spare(key: AddressKey): void {
+    if (this.searchEngines.size < MAX_ENTRIES) this.searchEngines.add(key);
   }
 
   totals(sources: Sources): Pick<Totals, "impostors" | "notOnList" | "disguised"> {

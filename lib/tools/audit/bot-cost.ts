@@ -1,11 +1,10 @@
 import type { Category } from "../../verify/crawlers/categories.ts";
 import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
 import { AnswerCount, LatestAnswerList, TOP_PATHS } from "./answers.ts";
-import { type Hit, pathOf } from "./hit.ts";
+import type { Hit } from "./hit.ts";
 import { PeakRate } from "./peak-rate.ts";
 import {
   type CounterEntry,
-  copyString,
   increment,
   largest,
   largestFirst,
@@ -37,13 +36,16 @@ class ConclusionCost {
   readonly answers = new AnswerCount();
   readonly latest = new LatestAnswerList();
   readonly statuses = new Map<number, number>();
+  /** The paths that `BotCost` has not counted yet. */
+  newPaths: string[] = [];
   robotsRequests = 0;
   disallowed = 0;
   disallowedServed = 0;
 
-  add(hit: Hit, path: string | undefined): void {
+  add(hit: Hit): void {
     this.answers.add(hit);
-    this.latest.add(hit, path);
+    this.latest.add(hit);
+    if (hit.target) this.newPaths.push(hit.target.path);
     if (hit.status !== undefined) increment(this.statuses, hit.status);
     if (hit.isForRobotsTxt) this.robotsRequests++;
     if (hit.disallowed) this.disallowed++;
@@ -82,9 +84,10 @@ export class BotCost implements CounterEntry {
     this.#category = category;
   }
 
+  /** Its path is counted only by `countPaths`. */
   add(conclusion: Conclusion, cause: Cause | null, hit: Hit): void {
     const part = this.#parts.get(conclusion) ?? this.#addPart(conclusion, hit);
-    part.add(hit, hit.target === undefined ? undefined : this.#countPath(hit.target, conclusion));
+    part.add(hit);
     this.requests++;
     if (cause) increment(this.#causes, cause);
     if (hit.signed) this.#signed++;
@@ -99,13 +102,16 @@ export class BotCost implements CounterEntry {
     return part;
   }
 
-  /** Returns a copy of the path that is safe to keep. */
-  #countPath(target: string, conclusion: Conclusion): string {
-    const path = pathOf(target);
-    const entry = this.paths.get(path) ?? this.#addPath(copyString(path));
-    entry.requests++;
-    countConclusion(entry, conclusion);
-    return entry.path;
+  /** One bot's paths are counted many at a time, which is much faster than going from one bot's Map to another's. */
+  countPaths(): void {
+    for (const [conclusion, part] of this.#parts) {
+      for (const path of part.newPaths) {
+        const entry = this.paths.get(path) ?? this.#addPath(path);
+        entry.requests++;
+        countConclusion(entry, conclusion);
+      }
+      part.newPaths = [];
+    }
   }
 
   #addPath(path: string): PathEntry {

@@ -1,14 +1,14 @@
-import type { LoggedRequest } from "../logs/request.ts";
+import type { Target } from "./targets.ts";
 import type { Visitor } from "./visitors.ts";
 
-/** One request, as it is counted. `target` is a slice of the log, so copy it to keep it. */
+/** One request, as it is counted. It holds nothing of the log's text. */
 export interface Hit {
   visitor: Visitor;
   /** The line shows a proxy that the owner has not named. */
   forwarded: boolean;
   time: number | undefined;
   method: string | undefined;
-  target: string | undefined;
+  target: Target | undefined;
   status: number | undefined;
   bytes: number;
   hasReferrer: boolean;
@@ -20,34 +20,25 @@ export interface Hit {
   signed: boolean;
 }
 
-export const MAX_PATH_LENGTH = 200;
-
-export function toHit(
-  { time, method, target, status, bytes = 0, referrer }: LoggedRequest,
-  visitor: Visitor,
-  forwarded: boolean,
-): Hit {
-  const isForRobotsTxt = target === "/robots.txt";
-  const isSuccess = status !== undefined && ((status >= 200 && status < 300) || status === 304);
+export function blankHit(visitor: Visitor): Hit {
   return {
     visitor,
-    forwarded,
-    time,
-    method,
-    target,
-    status,
-    bytes,
-    hasReferrer: !!referrer,
-    isForRobotsTxt,
-    isServed: isSuccess && !isForRobotsTxt,
-    isRefused: status === 401 || status === 403 || status === 429,
+    forwarded: false,
+    time: undefined,
+    method: undefined,
+    target: undefined,
+    status: undefined,
+    bytes: 0,
+    hasReferrer: false,
+    isForRobotsTxt: false,
+    isServed: false,
+    isRefused: false,
     disallowed: false,
     signed: false,
   };
 }
 
-/** Without the query. */
-export function pathOf(target: string): string {
-  const query = target.indexOf("?");
-  return target.slice(0, query >= 0 && query < MAX_PATH_LENGTH ? query : MAX_PATH_LENGTH);
+/** A spread would give the copy another hidden class, which slows all the code that reads hits. */
+export function copyHit(hit: Hit): Hit {
+  return Object.assign(blankHit(hit.visitor), hit);
 }

@@ -1,8 +1,9 @@
 import { limitAddresses } from "./address-set.ts";
 import { FleetDetector } from "./fleet.ts";
 import type { Hit } from "./hit.ts";
-import { PathEntry, pathWithNames } from "./path-groups.ts";
+import { PathEntry } from "./path-groups.ts";
 import { Sources } from "./sources.ts";
+import type { Target } from "./targets.ts";
 import { TopCounter } from "./top-counter.ts";
 import type { Traffic, Unnamed } from "./types.ts";
 import { Activity, UserAgentEntry } from "./user-agent-groups.ts";
@@ -20,34 +21,28 @@ export class OtherTraffic {
   readonly traffic: Traffic = { requests: 0, bytes: 0 };
   readonly sources = new Sources();
   readonly userAgents = new TopCounter<UserAgentEntry>();
-  readonly paths = new TopCounter<PathEntry>(MAX_PATHS);
+  readonly paths = new TopCounter<PathEntry>(MAX_PATHS, (_, entry) => entry.drop());
   #batches = 0;
 
   add(hit: Hit): void {
     const { visitor, target } = hit;
-    const path = target === undefined ? undefined : this.#pathEntry(target);
-    visitor.activity ??= new Activity(this.#userAgentEntry(visitor.userAgent));
-    visitor.activity.add(hit, path);
-    path?.add(hit);
+    const path = target && this.#pathEntry(target);
+    const activity = (visitor.activity ??= new Activity(this.#userAgentEntry(visitor.userAgent)));
+    activity.count(hit, path);
+    path?.count(hit, activity.group.label);
     this.traffic.requests++;
     this.traffic.bytes += hit.bytes;
-    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0)
-      limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
+    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0) limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
   }
 
-  #pathEntry(target: string): PathEntry {
-    // Most targets have nothing to remove, and so are their own keys.
-    const plain = target.includes("?") ? undefined : this.paths.get(target);
-    if (plain) return plain;
-    const value = pathWithNames(target);
-    const known = this.paths.get(value);
-    if (known) return known;
-    const entry = new PathEntry(value);
-    return this.paths.add(entry.value, entry);
+  #pathEntry(target: Target): PathEntry {
+    if (target.entry && !target.entry.isDropped) return target.entry;
+    const { withNames } = target;
+    return (target.entry = this.paths.get(withNames) ?? this.paths.add(withNames, new PathEntry(withNames)));
   }
 
   #userAgentEntry(userAgent: string): UserAgentEntry {
-    return this.userAgents.get(userAgent) ?? this.userAgents.add(userAgent, new UserAgentEntry());
+    return this.userAgents.get(userAgent) ?? this.userAgents.add(userAgent, new UserAgentEntry(userAgent));
   }
 
   /** Takes all the visitors that have had hits since the last call. */
@@ -68,10 +63,10 @@ export class OtherTraffic {
     const detector = new FleetDetector([...this.userAgents.values()].map(({ behaviour }) => behaviour));
     const userAgents = this.userAgents.ranked(GROUPS_LISTED).map(([value, entry]) => {
       const fleet = detector.judge(value, entry.addresses.count(), entry.behaviour);
-      return entry.totals(value, fleet, this.#batches > 1);
+      return entry.totals(fleet, this.#batches > 1);
     });
     const paths = this.paths.ranked(GROUPS_LISTED).map(([, entry]) =>
-      entry.totals((key) => {
+      entry.describe((key) => {
         const source = this.sources.addresses.get(key);
         return source !== undefined && source.assets > 0 && !source.isProxy;
       }),

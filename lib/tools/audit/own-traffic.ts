@@ -4,8 +4,8 @@ import { MINUTE } from "../../base/time.ts";
 import { namesBrowser } from "../../verify/crawlers/declared-name.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
 import { AnswerCount } from "./answers.ts";
-import { type Hit, pathOf } from "./hit.ts";
-import { copyString, getOrCreate, largest, requestsOf, userAgentSample } from "./top-counter.ts";
+import { copyHit, type Hit } from "./hit.ts";
+import { getOrCreate, largest, requestsOf, userAgentSample } from "./top-counter.ts";
 import type { OwnSource, OwnTraffic } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
 
@@ -29,9 +29,7 @@ interface OwnEntry {
   addresses: Set<AddressKey>;
 }
 
-/** It ends with the site's address. The User-Agent of a pingback goes on. */
-const WORDPRESS = /^WordPress\/[\w.-]+; https?:\/\/(?:www\.)?([^\s/]+)\S*$/;
-const WORDPRESS_SERVICE = /\/(?:wp-cron\.php|wp-admin\/|wp-json\/)|[?&](?:rest_route|wp_scrape_key)=/;
+const WORDPRESS_SERVICE = /\/(?:wp-cron\.php|wp-admin\/|wp-json\/)|[?&](?:rest_route|wp_scrape_key)\b/;
 const DUMMY_CONNECTION = "(internal dummy connection)";
 const ANY_PROXY = "proxy";
 
@@ -61,9 +59,8 @@ export class OwnTrafficFilter {
 
   /** To be asked of every request, since each tells whether a proxy is on the loopback address. */
   mayBeOwn(hit: Hit): boolean {
-    const { userAgent, claim, isLoopback } = hit.visitor;
-    if ((claim && userAgent.startsWith("WordPress/") && WORDPRESS.test(userAgent)) || isDummyConnection(hit))
-      return true;
+    const { wordPressSite, isLoopback } = hit.visitor;
+    if (wordPressSite !== undefined || isDummyConnection(hit)) return true;
     this.#loopbackLead += isLoopback ? 1 : -1;
     if (!isLoopback || this.#isLoopbackProxy) return false;
     this.#isLoopbackProxy = isFromOutside(hit.visitor);
@@ -71,9 +68,8 @@ export class OwnTrafficFilter {
   }
 
   hold(hit: Hit): void {
-    hit.target &&= copyString(hit.target.slice(0, 1000));
-    this.#held.push(hit);
-    const site = siteOf(hit.visitor);
+    this.#held.push(copyHit(hit));
+    const site = hit.visitor.wordPressSite;
     const place = placeOf(hit.visitor);
     if (site === undefined || place === undefined || !isCronCall(hit)) return;
     const key = `${site} ${place}`;
@@ -94,7 +90,7 @@ export class OwnTrafficFilter {
   release(): Hit[] {
     const servers = findServers([...this.#callers.values()]);
     const held = this.#held.splice(0).map((hit) => {
-      const [site, place] = [siteOf(hit.visitor), placeOf(hit.visitor)];
+      const [site, place] = [hit.visitor.wordPressSite, placeOf(hit.visitor)];
       const server = servers.find((each) => each.site === site && each.place === place);
       if (server) server.serviceLead += isServiceCall(hit) ? 1 : -1;
       return { hit, server };
@@ -115,7 +111,7 @@ export class OwnTrafficFilter {
     if (server && (isServiceCall(hit) || (server.place !== ANY_PROXY && server.serviceLead >= 0)))
       return "wordpress";
     if (!visitor.isLoopback || this.#isLoopbackProxy || this.#loopbackLead >= 0) return undefined;
-    return siteOf(visitor) === undefined ? "local" : "wordpress";
+    return visitor.wordPressSite === undefined ? "local" : "wordpress";
   }
 
   #add(kind: Kind, hit: Hit): void {
@@ -165,29 +161,25 @@ function findServers(callers: CronCaller[]): CronCaller[] {
   return isFlood ? servers.filter(({ place }) => place === ANY_PROXY) : servers;
 }
 
-function siteOf({ userAgent }: Visitor): string | undefined {
-  return WORDPRESS.exec(userAgent)?.[1];
-}
-
 function placeOf({ key, proxy }: Visitor): AddressKey | undefined {
   return proxy === undefined ? key : ANY_PROXY;
 }
 
 /** It counts even if it was refused, which the site's owner needs to know. */
-function isCronCall({ target = "", status }: Hit): boolean {
-  return pathOf(target).endsWith("/wp-cron.php") && status !== 404;
+function isCronCall({ target, status }: Hit): boolean {
+  return target !== undefined && target.path.endsWith("/wp-cron.php") && status !== 404;
 }
 
-function isServiceCall({ target = "" }: Hit): boolean {
-  return WORDPRESS_SERVICE.test(target);
+function isServiceCall({ target }: Hit): boolean {
+  return WORDPRESS_SERVICE.test(target?.withNames ?? "");
 }
 
 /** Apache wakes its own processes with these. A log in the common format has no User-Agent. */
 function isDummyConnection({ visitor: { proxy, isLoopback, userAgent }, method, target }: Hit): boolean {
   if (proxy !== "private") return false;
-  if (method === "OPTIONS" && target === "*")
+  if (method === "OPTIONS" && target?.path === "*")
     return userAgent.endsWith(DUMMY_CONNECTION) || (isLoopback && userAgent === "");
-  return isLoopback && target === "/" && userAgent.endsWith(DUMMY_CONNECTION);
+  return isLoopback && target?.path === "/" && userAgent.endsWith(DUMMY_CONNECTION);
 }
 
 /** Browsers and crawlers do not run on a web server, so if one has a loopback address, a proxy there passed it on. */

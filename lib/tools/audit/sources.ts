@@ -1,5 +1,5 @@
 import { type AddressKey, addressText, networkOf } from "./address-key.ts";
-import { AnswerEntry } from "./answers.ts";
+import { type AnswerCount, AnswerEntry } from "./answers.ts";
 import { largest, MajorityVote, requestsOf, TopCounter, userAgentSample } from "./top-counter.ts";
 import type { HeavyHitter } from "./types.ts";
 import type { Activity } from "./user-agent-groups.ts";
@@ -17,6 +17,7 @@ export class Source extends AnswerEntry {
   addresses = 0;
   people = 0;
   assets = 0;
+  repeats = 0;
   isProxy = false;
   isAnonymised = false;
   #userAgentRequests = 0;
@@ -26,10 +27,11 @@ export class Source extends AnswerEntry {
     this.key = key;
   }
 
-  absorb(userAgent: string, { answers, path, assets }: Activity | Source): void {
+  absorb(userAgent: string, answers: AnswerCount, { path, assets, repeats }: Activity | Source): void {
     this.answers.merge(answers);
     this.path.merge(path);
     this.assets += assets;
+    this.repeats += repeats;
     if (answers.requests <= this.#userAgentRequests) return;
     this.userAgent = userAgent;
     this.#userAgentRequests = answers.requests;
@@ -55,7 +57,7 @@ export class Sources {
   absorb({ key, userAgent, proxy, isAnonymised }: Visitor, activity: Activity): void {
     if (key === undefined) return;
     const source = this.addresses.get(key) ?? this.addresses.add(key, new Source(key));
-    source.absorb(userAgent, activity);
+    source.absorb(userAgent, activity, activity);
     source.addresses = 1;
     source.people = Math.min(1, source.assets);
     source.isProxy ||= proxy !== undefined;
@@ -65,7 +67,7 @@ export class Sources {
   #addToNetwork(source: Source): void {
     const key = networkOf(source.key)!;
     const network = this.networks.get(key) ?? this.networks.add(key, new Source(key));
-    network.absorb(source.userAgent, source);
+    network.absorb(source.userAgent, source.answers, source);
     network.addresses++;
     network.people += source.people;
     network.isProxy ||= source.isProxy;
@@ -90,8 +92,9 @@ export class Sources {
         userAgent: userAgentSample(source.userAgent),
         proxy: source.isProxy,
         assets: source.assets,
+        repeats: source.repeats,
         people: source.people,
-        samplePath: source.path.value,
+        samplePath: source.path.text,
         own: ownKeys.has(source.key),
         searchEngine: searchEngineKeys.has(source.key),
         anonymised: source.isAnonymised,

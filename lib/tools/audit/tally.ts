@@ -25,8 +25,8 @@ const MAX_NAMES = 4000;
 // These two limits apply to all bot names together.
 const MAX_PATHS = 100_000;
 const MAX_HOURS = 50_000;
+const HITS_BETWEEN_TRIMS = 50_000;
 const MIN_PATHS_KEPT = 10;
-const HITS_BETWEEN_TRIMS = 10_000;
 
 /** With these, there was nothing to check: the operator offers no proof, or only a signature that was not sent. */
 const NOTHING_TO_CHECK: readonly Cause[] = ["no-proof-offered", "unsigned"];
@@ -69,7 +69,8 @@ export class Tally {
   /** Takes what was counted for each visitor. */
   absorb(visitors: readonly Visitor[]): void {
     this.others.absorb(visitors);
-    for (const { requests, proxy, isAnonymised } of visitors) {
+    for (const { key, requests, proxy, isAnonymised, isSearchEngine } of visitors) {
+      if (isSearchEngine && key !== undefined) this.#addresses.spare(key);
       if (proxy && requests > 0) increment(this.#proxies, proxy, requests);
       if (isAnonymised) this.anonymised += requests;
     }
@@ -84,6 +85,7 @@ export class Tally {
 
   #trimToLimits(): void {
     const costs = [...this.#costs.values()];
+    for (const cost of costs) cost.countPaths();
     if (costs.reduce((sum, { paths }) => sum + paths.size, 0) > MAX_PATHS) {
       const pathsPerBot = Math.max(MIN_PATHS_KEPT, Math.floor(MAX_PATHS / 4 / costs.length));
       for (const { paths } of costs) paths.trimTo(pathsPerBot);
@@ -106,6 +108,7 @@ export class Tally {
     const heavyHitters = sources.finish({ own: this.own.addresses, searchEngines });
     const unnamed = this.others.groups();
     const costs = this.#costs.ranked();
+    for (const [, cost] of costs) cost.countPaths();
     const isExact: Record<BoundedFigure, boolean> = {
       crawlers: this.#costs.isExact,
       topPaths: costs.every(([, cost]) => cost.paths.isExact),

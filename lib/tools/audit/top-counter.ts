@@ -123,20 +123,31 @@ export function largestFirst<Key extends string>(counts: Map<Key, number>): Reco
   return Object.fromEntries([...counts].sort((one, other) => other[1] - one[1])) as Record<Key, number>;
 }
 
-/** Finds the value that more than half of the votes went to, if one did, without keeping the others (Boyer–Moore). */
+/** Text in an object of its own, since objects are compared without being read. */
+export interface Label {
+  readonly text: string;
+}
+
+const NO_LABEL: Label = { text: "" };
+
+/** Finds the label that more than half of the votes went to, if one did, without keeping the others (Boyer–Moore). */
 export class MajorityVote {
-  value = "";
+  #label = NO_LABEL;
   #lead = 0;
 
-  add(value: string, votes = 1): void {
-    this.#lead += value === this.value ? votes : -votes;
+  get text(): string {
+    return this.#label.text;
+  }
+
+  add(label: Label, votes = 1): void {
+    this.#lead += label === this.#label ? votes : -votes;
     if (this.#lead >= 0) return;
-    this.value = value;
+    this.#label = label;
     this.#lead = -this.#lead;
   }
 
   merge(other: MajorityVote): void {
-    this.add(other.value, other.#lead);
+    this.add(other.#label, other.#lead);
   }
 }
 

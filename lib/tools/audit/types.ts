@@ -140,6 +140,8 @@ export interface HeavyHitter extends Answers {
   proxy: boolean;
   /** How many of its requests were for assets: styles, scripts, fonts and images. People's browsers load them. */
   assets: number;
+  /** How many of its requests were for the same path as that address's last one, as a monitor's or a webhook's are. */
+  repeats: number;
   /** How many of its addresses loaded assets. */
   people: number;
   /** A path that it asked for, written as in `unnamed.paths`: the one that took most of its requests, if any did. */

@@ -4,28 +4,34 @@ import { emptyBehaviour } from "./fleet.ts";
 import type { Hit } from "./hit.ts";
 import type { PathEntry } from "./path-groups.ts";
 import { RunningPeak } from "./peak-rate.ts";
-import { MajorityVote } from "./top-counter.ts";
+import { type Label, MajorityVote } from "./top-counter.ts";
 import type { Fleet, UserAgentGroup } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
 
 /** What one visitor that names no bot did. */
-export class Activity {
-  readonly answers = new AnswerCount();
+export class Activity extends AnswerCount {
   readonly path = new MajorityVote();
   readonly group: UserAgentEntry;
   assets = 0;
   rarePages = 0;
   referredPages = 0;
+  repeats = 0;
+  #lastPath: Label | undefined;
 
   constructor(group: UserAgentEntry) {
+    super();
     this.group = group;
   }
 
   /** `path` must not have counted the hit yet. */
-  add(hit: Hit, path: PathEntry | undefined): void {
-    this.answers.add(hit);
+  count(hit: Hit, path: PathEntry | undefined): void {
+    this.add(hit);
     this.group.rate.add(hit.time);
-    if (path) this.path.add(path.value);
+    if (path) {
+      this.path.add(path.label);
+      if (path.label === this.#lastPath) this.repeats++;
+      this.#lastPath = path.label;
+    }
     // A scanner asks for scripts that are not there.
     const isAsset = path !== undefined && path.isAsset && (hit.isServed || hit.status === undefined);
     if (isAsset) this.assets++;
@@ -35,12 +41,13 @@ export class Activity {
     }
     // The first asset shows that the page before it was a person's too.
     if (this.assets > 0 && !hit.visitor.proxy)
-      this.group.peopleRate.add(hit.time, isAsset && this.assets === 1 && this.answers.requests > 1 ? 2 : 1);
+      this.group.peopleRate.add(hit.time, isAsset && this.assets === 1 && this.requests > 1 ? 2 : 1);
   }
 }
 
 /** The requests with one User-Agent that names no bot. But for the rates, it has only those of absorbed visitors. */
 export class UserAgentEntry extends AnswerEntry {
+  readonly label: Label;
   readonly addresses = new AddressSet();
   readonly rate = new RunningPeak();
   readonly peopleRate = new RunningPeak();
@@ -50,32 +57,38 @@ export class UserAgentEntry extends AnswerEntry {
   #proxied = 0;
   #peopleRequests = 0;
 
-  absorb({ key, proxy }: Visitor, { answers, path, assets, rarePages, referredPages }: Activity): void {
+  constructor(userAgent: string) {
+    super();
+    this.label = { text: userAgent };
+  }
+
+  absorb({ key, proxy }: Visitor, activity: Activity): void {
+    const { requests, posts, path, assets, rarePages, referredPages } = activity;
     const { behaviour } = this;
-    this.answers.merge(answers);
+    this.answers.merge(activity);
     this.#path.merge(path);
     this.#assets += assets;
-    behaviour.pages += answers.requests - assets;
+    behaviour.pages += requests - assets;
     behaviour.rarePages += rarePages;
     behaviour.referredPages += referredPages;
-    behaviour.posts += answers.posts;
+    behaviour.posts += posts;
     if (key !== undefined) this.addresses.add(key);
-    if (proxy) this.#proxied += answers.requests;
+    if (proxy) this.#proxied += requests;
     // One of a proxy's addresses stands for many visitors, and one visitor has many of them.
     if (proxy || key === undefined) return;
     behaviour.visitors++;
     if (assets > 0) {
       behaviour.people++;
-      this.#peopleRequests += answers.requests;
-    } else if (answers.requests === 1) behaviour.oneRequest++;
+      this.#peopleRequests += requests;
+    } else if (requests === 1) behaviour.oneRequest++;
   }
 
   /** `isSplit` says that a visitor may have been absorbed in several parts. */
-  totals(value: string, fleet: Fleet | null, isSplit: boolean): UserAgentGroup {
+  totals(fleet: Fleet | null, isSplit: boolean): UserAgentGroup {
     const addresses = Math.min(this.addresses.count(), this.requests);
     const { people } = this.behaviour;
     return {
-      value,
+      value: this.label.text,
       ...this.answers.totals(),
       addresses,
       peakPerMinute: this.rate.peak,
@@ -83,7 +96,7 @@ export class UserAgentEntry extends AnswerEntry {
       fleet,
       assets: this.#assets,
       proxied: this.#proxied,
-      samplePath: this.#path.value,
+      samplePath: this.#path.text,
       people: {
         addresses: Math.min(people, addresses),
         requests: this.#peopleRequests,
