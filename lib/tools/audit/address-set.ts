@@ -65,4 +65,3 @@ export function limitAddresses(
     excess += addresses.size;
   }
 }
-

@@ -94,7 +94,8 @@ export class LatestAnswerList {
 
   add({ time = NEVER, isServed, isRefused, target }: Hit): void {
     if (!(isServed || isRefused) || time < this.#tooEarly) return;
-    if (this.#answers.push({ time, isRefused, path: target?.path }) === 3 * LATEST_ANSWERS) this.#tooEarly = this.#trim()[0]!.time;
+    if (this.#answers.push({ time, isRefused, path: target?.path }) === 3 * LATEST_ANSWERS)
+      this.#tooEarly = this.#trim()[0]!.time;
   }
 
   #trim(): Answer[] {

@@ -106,7 +106,8 @@ export class Auditor {
     // The address in a gate record is already the client's, not a proxy's.
     const client = isFromGate ? resolveDirectClient(logged) : this.#resolveClient(logged);
     if (isFromGate) return this.#addGateRecord(logged, client, record);
-    if (headers.length > 0 && headers.some(isSignatureInput)) return this.#trackCheck(this.#addSigned(logged, client));
+    if (headers.length > 0 && headers.some(isSignatureInput))
+      return this.#trackCheck(this.#addSigned(logged, client));
     const userAgent = this.#userAgents.get(logged.userAgent ?? "", client.key);
     this.#queue.push(logged, client, userAgent, this.#isDisallowed(logged, userAgent.claim?.name));
   }
@@ -207,7 +208,8 @@ export class Auditor {
   #addGateRecord(logged: LoggedRequest, client: LoggedClient, record: GateRecord): void {
     const { claimed, conclusion, verdict } = record;
     const hit = this.#hitNow(logged, client, claimed, verdict.reason);
-    if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown") return this.tally.own.hold(hit);
+    if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown")
+      return this.tally.own.hold(hit);
     if (claimed === null) return this.#addUnsigned(hit);
     const category =
       CATEGORIES.find((each) => each === record.category) ??
@@ -233,7 +235,11 @@ export class Auditor {
 }
 
 /** Requests with the same key get the same result. A bot with no address list or reverse DNS has one key for all. */
-function checkKey({ addressLists, reverseDns }: ClaimedBot, address: AddressKey | undefined, doubt: string): AddressKey {
+function checkKey(
+  { addressLists, reverseDns }: ClaimedBot,
+  address: AddressKey | undefined,
+  doubt: string,
+): AddressKey {
   if (addressLists.length === 0 && reverseDns.length === 0) return 0;
   return doubt === "" ? (address ?? "") : `${address} ${doubt}`;
 }

@@ -15,15 +15,23 @@ const COLUMNS = [
     "pathCount",
     "address",
   ],
-  ...["served", "refused", "lastSeen", "addresses", "path", "fleet"
-  ],
+  ...["served", "refused", "lastSeen", "addresses", "path", "fleet"],
 ];
 
 /**
  * One row for each crawler, one for the requests that name no bot, and one for each of the site's own programs,
  * each group and each listed address. `kind` tells them apart.
  */
-export function auditCsv({ crawlers, others, own, unnamed, heavyHitters, impostors, notOnList, disguised }: Audit): string {
+export function auditCsv({
+  crawlers,
+  others,
+  own,
+  unnamed,
+  heavyHitters,
+  impostors,
+  notOnList,
+  disguised,
+}: Audit): string {
   const rows = [
     ...crawlers.map(crawlerRow),
     { kind: "others", token: "(others)", ...others },
@@ -35,7 +43,12 @@ export function auditCsv({ crawlers, others, own, unnamed, heavyHitters, imposto
       userAgent: value,
       fleet: fleet?.confidence,
     })),
-    ...unnamed.paths.map(({ value, ...group }) => ({ ...group, kind: "path", token: "(others)", path: value })),
+    ...unnamed.paths.map(({ value, ...group }) => ({
+      ...group,
+      kind: "path",
+      token: "(others)",
+      path: value,
+    })),
     ...heavyHitters.map((hitter) => ({ ...hitter, kind: `heavy-${hitter.kind}`, token: "(others)" })),
     ...impostors.map((impostor) => ({ ...impostor, kind: "impostor" })),
     ...notOnList.map((suspect) => ({ ...suspect, kind: "not-on-list" })),

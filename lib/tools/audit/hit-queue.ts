@@ -8,7 +8,19 @@ import type { UserAgent } from "./user-agents.ts";
 import type { Visitors } from "./visitors.ts";
 
 const MAX_ADDRESS_LENGTH = 47;
-const METHODS = [undefined, "GET", "POST", "HEAD", "OPTIONS", "PUT", "PATCH", "DELETE", "PROPFIND", "CONNECT", "other"];
+const METHODS = [
+  undefined,
+  "GET",
+  "POST",
+  "HEAD",
+  "OPTIONS",
+  "PUT",
+  "PATCH",
+  "DELETE",
+  "PROPFIND",
+  "CONNECT",
+  "other",
+];
 const [FORWARDED, HAS_REFERRER, FOR_ROBOTS_TXT, DISALLOWED] = [1, 2, 4, 8];
 
 /**
@@ -49,7 +61,12 @@ export class HitQueue {
     return this.#end === 0;
   }
 
-  push(logged: LoggedRequest, { key, forwarded }: LoggedClient, userAgent: UserAgent, disallowed: boolean): void {
+  push(
+    logged: LoggedRequest,
+    { key, forwarded }: LoggedClient,
+    userAgent: UserAgent,
+    disallowed: boolean,
+  ): void {
     const { target } = logged;
     const method = METHODS.indexOf(logged.method);
     const row = this.#end++;

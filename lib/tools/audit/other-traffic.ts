@@ -32,7 +32,8 @@ export class OtherTraffic {
     path?.count(hit, activity.group.label);
     this.traffic.requests++;
     this.traffic.bytes += hit.bytes;
-    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0) limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
+    if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0)
+      limitAddresses(this.paths.values(), MAX_GROUP_ADDRESSES);
   }
 
   #pathEntry(target: Target): PathEntry {

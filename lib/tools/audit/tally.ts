@@ -25,7 +25,7 @@ const MAX_NAMES = 4000;
 // These two limits apply to all bot names together.
 const MAX_PATHS = 100_000;
 const MAX_HOURS = 50_000;
-const HITS_BETWEEN_TRIMS = 50_000;
+const HITS_BETWEEN_TRIMS = 25_000;
 const MIN_PATHS_KEPT = 10;
 
 /** With these, there was nothing to check: the operator offers no proof, or only a signature that was not sent. */

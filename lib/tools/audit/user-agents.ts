@@ -54,6 +54,8 @@ export class UserAgentCache {
   #shorten(whole: string): string {
     const start = `${whole.slice(0, MAX_USER_AGENT_LENGTH)}…`;
     const name = this.#botIndex.findByUserAgent(whole)?.name;
-    return name === undefined || name === this.#botIndex.findByUserAgent(start)?.name ? start : `${start} ${name}`;
+    return name === undefined || name === this.#botIndex.findByUserAgent(start)?.name
+      ? start
+      : `${start} ${name}`;
   }
 }
