@@ -25,6 +25,7 @@ const HEADER_PARTS = [
   "signature",
   "content-digest",
 ] as const;
+// Each is compared with those before it, so a made-up record must not have thousands.
 const MAX_HEADER_FIELDS = 200;
 
 /** Works out once which of these fields holds each part of a request, so that a line costs only its values. */

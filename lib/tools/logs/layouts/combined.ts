@@ -6,8 +6,8 @@ import { TimeReader } from "../time.ts";
 import { type LeadingFields, learnLeadingFields, parseLeadingFields } from "./leading-fields.ts";
 import { parseTrailingFields } from "./trailing-fields.ts";
 
-// The client controls the user name, which may contain spaces and brackets, but never an unescaped quote.
-// Counted repeats are spelled out, because they are slow.
+// The client controls the user name, which may contain spaces and brackets, but never an unescaped quote. So the
+// first time that a request follows is the server's. Its digits are spelled out, because counted repeats are slow.
 const TIME = String.raw` \[(\d\d/\w\w\w/\d\d\d\d:\d\d:\d\d:\d\d(?:\.\d+)?(?: [+-]\d\d\d\d)?|\d{4}-[\dT:+.Z -]{15,30})\] `;
 // HestiaCP and VestaCP put the quotes around the status, and not around the request.
 const BARE_REQUEST = String.raw`([^ "]*(?: [^ "]*){0,2})(?= "\d{3}" \d)`;

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, parseJson } from "../../../base/json.ts";
 import { fieldRole } from "../field-names.ts";
-import { createRequestBuilder } from "../fields.ts";
+import { createRequestBuilder, type RequestBuilder } from "../fields.ts";
 import type { LoggedHeader, LineParser, LoggedRequest } from "../request.ts";
 import { TimeReader } from "../time.ts";
 
@@ -42,10 +42,6 @@ export function parseLoggedJson(text: string): unknown {
   );
 }
 
-const times = new TimeReader();
-/** The fields of the last record, and their builder. A log's records nearly all have the same ones. */
-let learned = { names: [] as string[], build: createRequestBuilder([]) };
-
 export function requestFromJson(record: JsonObject): LoggedRequest {
   const fields: JsonFields = { names: [], values: [], headers: [] };
   collectFields(record, "", fields);
@@ -53,12 +49,27 @@ export function requestFromJson(record: JsonObject): LoggedRequest {
     const nested = record[key];
     if (isJsonObject(nested)) collectFields(nested, prefix, fields);
   }
-  const { names, values, headers } = fields;
-  if (names.length !== learned.names.length || names.some((name, index) => name !== learned.names[index]))
-    learned = { names, build: createRequestBuilder(names, times) };
-  const logged = learned.build(values, headers);
+  const logged = builderFor(fields.names)(fields.values, fields.headers);
   logged.record = record;
   return logged;
+}
+
+const MAX_BUILDERS = 500;
+const MAX_KEY_LENGTH = 2000;
+const times = new TimeReader();
+const builders = new Map<string, RequestBuilder>();
+let last = { names: [] as string[], build: createRequestBuilder([]) };
+
+/** A log's records have few different sets of fields, and usually the same as the last. */
+function builderFor(names: string[]): RequestBuilder {
+  if (names.length === last.names.length && names.every((name, index) => name === last.names[index]))
+    return last.build;
+  const key = JSON.stringify(names);
+  const build = builders.get(key) ?? createRequestBuilder(names, times);
+  if (builders.size >= MAX_BUILDERS) builders.clear();
+  if (key.length <= MAX_KEY_LENGTH) builders.set(key, build);
+  last = { names, build };
+  return build;
 }
 
 interface JsonFields {
@@ -75,7 +86,8 @@ function collectFields(source: JsonObject, prefix: string, fields: JsonFields): 
       continue;
     }
     const name = prefix + key;
-    const text = fieldRole(name) ? toText(value) : undefined;
+    const role = fieldRole(name);
+    const text = role && (typeof value !== "boolean" || role.part === "source") ? toText(value) : undefined;
     if (text === undefined) continue;
     fields.names.push(name);
     fields.values.push(text);
