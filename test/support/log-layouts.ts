@@ -39,6 +39,7 @@ export const LINE_LAYOUTS = {
   "combined, without the referrer": COMBINED.replace(' "-"', ""),
   "combined, with the referrer last": `${COMBINED.replace(' "-"', "")} "https://a.test/"`,
   "combined, with a timing before the referrer": COMBINED.replace(' "-"', ' 0.004 "-"'),
+  "combined, with a blank timing before the referrer": COMBINED.replace(' "-"', ' "-" "-"'),
   "combined, with a host before the referrer": COMBINED.replace(' "-"', ' "shop.test" "-"'),
   "combined, with a host before the request": COMBINED.replace('] "', '] shop.test "'),
   "combined, with an ISO time": COMBINED.replace(LOCAL, "2027-01-15T08:30:05+01:00"),

@@ -121,6 +121,7 @@ it("takes the arrival time from a log line", () => {
   expect(readFirstRequest(combined)).toEqual({
     headers: [["user-agent", "A/1"]],
     address: "2001:db8::1",
+    isLogged: true,
     timeLacksZone: false,
     time: NOW,
     method: "GET",

@@ -121,6 +121,7 @@ it.each([
   [COMBINED.replace('"-"', '"192.0.2.1"'), { ...REQUEST, headers: [] }],
   [COMBINED.replace(/ "-".*/, ""), { bytes: 1234, userAgent: undefined }],
   [COMBINED.replace(AGENT, "-").replace("1234", "-"), { bytes: 0, userAgent: "" }],
+  [`${COMBINED.replace(AGENT, "-")} "MISS"`, { userAgent: "" }],
   [COMBINED.replace(" 1234", ""), { status: 404, bytes: undefined, userAgent: AGENT }],
   [COMBINED.replace(AGENT, String.raw`a \x22b\x22 \"c\"`), { userAgent: 'a "b" "c"' }],
   [

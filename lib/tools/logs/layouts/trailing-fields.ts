@@ -25,17 +25,13 @@ export function parseTrailingFields(line: string, start: number): TrailingFields
   let used = second === undefined ? 1 : 2;
   if (second === undefined) {
     if (!first.startsWith("http:") && !first.startsWith("https:")) putUserAgentFirst(fields, undefined);
-  } else if (!looksLikeReferrer(first)) {
-    const third = quotedField(line, quotes, 2);
-    if (looksLikeUserAgent(first) && /[/ ]/.test(first) && !looksLikeUserAgent(second)) {
-      used = looksLikeReferrer(second) ? 2 : 1;
-      putUserAgentFirst(fields, used === 2 ? second : undefined);
-    } else if (third !== undefined && looksLikeReferrer(second) && looksLikeUserAgent(third)) {
-      // A host or a timing has come before the referrer.
-      fields.referrer = second;
-      fields.userAgent = third;
-      used = 3;
-    }
+  } else if (isUserAgentFirst(first, second)) {
+    used = looksLikeReferrer(second) ? 2 : 1;
+    putUserAgentFirst(fields, used === 2 ? second : undefined);
+  } else if (quotes.length > 4 && isUserAgentThird(first, second, quotedField(line, quotes, 2)!)) {
+    fields.referrer = second;
+    fields.userAgent = quotedField(line, quotes, 2);
+    used = 3;
   }
 
   const before = quotes[0]! > start + 1 ? line.slice(start, quotes[0]) : "";
@@ -66,6 +62,21 @@ function quotedField(line: string, quotes: number[], index: number): string | un
 
 function looksLikeReferrer(text: string): boolean {
   return text.length <= 1 ? text === "" || text === "-" : /^https?:/.test(text);
+}
+
+function isUserAgentFirst(first: string, second: string): boolean {
+  return (
+    !looksLikeReferrer(first) &&
+    looksLikeUserAgent(first) &&
+    /[/ ]/.test(first) &&
+    !looksLikeUserAgent(second)
+  );
+}
+
+/** A host or a timing may come before the referrer. If that is blank, only a name with a version is enough. */
+function isUserAgentThird(first: string, second: string, third: string): boolean {
+  if (!looksLikeReferrer(second) || !looksLikeUserAgent(third)) return false;
+  return !looksLikeReferrer(first) || (first.length <= 1 && /^[\w.-]+\/\d/.test(third));
 }
 
 function putUserAgentFirst(fields: TrailingFields, referrer: string | undefined): void {
