@@ -8,7 +8,7 @@ import { serve } from "../support/servers.ts";
 async function commandsUnder(words) {
   const { stdout } = await botseal([...words, "--help"]);
   const names = [
-    ...(stdout.split("Commands:")[1] ?? "").split("Example:")[0].matchAll(/^ {2}(?!help)([a-z]+)/gm),
+    ...(stdout.split("Commands:")[1] ?? "").split("Example:")[0].matchAll(/^ {2}(?!help)([a-z-]+)/gm),
   ];
   if (names.length === 0) return [{ words, help: stdout }];
   return (await Promise.all(names.map(([, name]) => commandsUnder([...words, name])))).flat();
