@@ -12,6 +12,7 @@ const ALL = [
   "rendering",
   "fleet",
   "record",
+  "report",
   "my-site",
   "logs",
   "log-memory",
