@@ -18,7 +18,12 @@ const env = { BOTSEAL_CONFIG: config, BOTSEAL_DATABASE_URL: file };
 const bot = { token: "BenchBot", version: "1", origin: "https://bot.test", contact: "bot@bot.test" };
 writeFileSync(config, JSON.stringify(bot));
 const botseal = (...words) =>
-  execFileSync(process.execPath, [COMMAND, ...words], { env, cwd: folder, stdio: "pipe", maxBuffer: Infinity });
+  execFileSync(process.execPath, [COMMAND, ...words], {
+    env,
+    cwd: folder,
+    stdio: "pipe",
+    maxBuffer: Infinity,
+  });
 
 const names = { ...bot, retiredTokens: [] };
 await createDatabase(file, names);
@@ -27,7 +32,8 @@ botseal("keys", "publish");
 const database = openDatabase(file, names, { lazySync: true });
 const run = (text) => database.write(({ db, sql }) => sql.raw(text).execute(db));
 await database.read(({ db, sql }) => sql`pragma cache_size = -500000`.execute(db));
-const numbers = (from, to) => `with recursive list (n) as (select ${from} union all select n + 1 from list where n < ${to - 1})`;
+const numbers = (from, to) =>
+  `with recursive list (n) as (select ${from} union all select n + 1 from list where n < ${to - 1})`;
 
 // An even spread makes the most daily totals. Every day, each domain gets a request for robots.txt, pages for one of 50
 // callers with a mix of statuses and failures, and some refusals.
@@ -62,7 +68,14 @@ const count = (number) => number.toLocaleString("en");
 console.log(
   `\nbotseal report, the whole command, from ${count(REQUESTS)} requests to ${count(DOMAINS)} domains in SQLite (${count(dailyTotals)} daily totals, ${megabytes(statSync(file).size)})`,
 );
-for (const words of ["--format table", "--format json", "--format csv", "--format html", "--caller caller7", "site7.test"]) {
+for (const words of [
+  "--format table",
+  "--format json",
+  "--format csv",
+  "--format html",
+  "--caller caller7",
+  "site7.test",
+]) {
   const times = [];
   for (let round = 0; round < 5; round++) {
     const began = performance.now();

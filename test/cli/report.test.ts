@@ -131,7 +131,7 @@ it("prints each form with callers' names as text, and says which days it covers"
   await importLines(open(), [...day(30, 200), ...day(3, 200), ...day(2, 403)]);
 
   const table = await command(`report --from ${dateAgo(40)} --to ${dateAgo(1)}T10:00Z`);
-  expect(table.stdout).toContain(`- shop.test: 3 of 3 requests since ${dateAgo(2)} (403)`);
+  expect(table.stdout).toContain(`- shop.test: 3 of 3 requests on ${dateAgo(2)} (403), for ${callerId}`);
   expect(table.stdout).toMatch(/^shop.test +6 +60 B +3 +3 +0 +0 +0$/m);
   expect(table.stderr).toContain(`runs to the end of ${dateAgo(1)}`);
   expect(table.stderr).toContain(`its first whole day is ${dateAgo(29)}`);
@@ -139,7 +139,7 @@ it("prints each form with callers' names as text, and says which days it covers"
     `"'${callerId}",6,60,3,3,0,0,0,"200=3 403=3","",""`,
   );
   const html = (await command(["report", "shop.test", "--caller", callerId, "--format", "html"])).stdout;
-  expect(html).toContain(`Its busiest minute was ${dateAgo(3)} 00:00 UTC, with 3 requests.`);
+  expect(html).toContain(`Its busiest minute was <span>${dateAgo(3)}</span> 00:00 UTC, with 3 requests.`);
   expect(html).toContain("&#39;=1+1 &#60;b&#62;it&#39;\\&#39;&#39;s&#60;/b&#62;&#39;");
   expect(html).not.toContain("<b>");
   for (const words of [

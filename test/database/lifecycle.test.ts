@@ -15,6 +15,7 @@ import { createDatabase, openDatabase } from "../../lib/database/database.ts";
 import { addExclusion, listExclusions } from "../../lib/exclusions/storage/database.ts";
 import { createSqliteFile, placeholderDatabase } from "../../lib/database/sqlite-file.ts";
 import { parseExclusionEntry } from "../../lib/exclusions/entries.ts";
+import { readPeaks } from "../../lib/database/peaks.ts";
 import { botFile, TEST_BOT } from "../support/bots.ts";
 import { scratchFolder } from "../support/cleanup.ts";
 import { website } from "../support/crawl.ts";
@@ -39,6 +40,12 @@ describeDatabases("on %s", (engine) => {
     else writeFileSync(bot.location, released("sqlite-database"));
     return bot;
   }
+
+  it("an upgrade counts the peaks of the record that it finds", async () => {
+    const peaks = await readPeaks((await formatOne()).open(), { first: 0, last: 99_999 });
+    expect(Object.fromEntries(peaks.domains)).toEqual({ "localhost.shop.": 3, "test.news.": 1 });
+    expect(Object.fromEntries(peaks.callers)).toEqual({ "team-7": 1 });
+  });
 
   it("only create makes a database, and only once, however many try", { tags: ["build"] }, async () => {
     const [bot, site] = [await fleet(postgres, {}, NO_DATABASE), await website()];

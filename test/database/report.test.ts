@@ -5,6 +5,7 @@ import { addRefusals, MAX_COUNTS_PER_DAY, MAX_URLS_PER_DAY } from "../../lib/dat
 import { countUnlistedRefusals } from "../../lib/database/report/lost-pages.ts";
 import { createDatabaseStore } from "../../lib/database/store.ts";
 import { addExclusion } from "../../lib/exclusions/storage/database.ts";
+import { newBotContext } from "../../lib/playwright.ts";
 import { botFile } from "../support/bots.ts";
 import {
   dateAgo,
@@ -16,11 +17,14 @@ import {
   reportOf,
   requestLine,
 } from "../support/crawl-report.ts";
-import { fleet } from "../support/fleet.ts";
+import { website } from "../support/crawl.ts";
+import { fleet, historyOf } from "../support/fleet.ts";
 import { ownedSite } from "../support/my-site.ts";
 import { describeDatabases, startPostgres } from "../support/postgres.ts";
 import { eventually } from "../support/processes.ts";
+import { serveEgress } from "../support/proxies.ts";
 import { seededRandom } from "../support/random.ts";
+import { openBrowser } from "../support/site.ts";
 
 const DOMAINS = {
   "shop.test": "shop.test",
@@ -334,4 +338,29 @@ it("writes the refusals of an outage once the database is back", async () => {
     expect(await lostPagesOf(database)).toMatchObject([{ reason: "database-unavailable", count: 1 }]),
   );
   expect(failures).toBe(2);
+});
+
+it("records the site's address over TLS and for a POST, and never an outbound proxy's", async () => {
+  const [operator, site, egress] = [await fleet(), await website({}, { tls: true }), await serveEgress()];
+  const [direct, tunnelled] = [await operator.crawler(), await operator.crawler({ proxy: egress.url })];
+  await (await direct.bot.fetch(site.origin, { method: "POST", body: "a" })).text();
+  await (await tunnelled.bot.fetch(`https://localhost:${site.port}/`)).text();
+  await Promise.all([direct.close(), tunnelled.close()]);
+  const addresses = async (host) => (await historyOf(operator.open(), host)).map(({ address }) => address);
+  expect(await addresses("127.0.0.1")).toEqual(["127.0.0.1", "127.0.0.1"]);
+  expect(await addresses("localhost")).toEqual([null, null]);
+});
+
+it("counts what a browser context refuses", { tags: ["chromium"], timeout: 90_000 }, async () => {
+  const operator = await fleet();
+  const site = await website({ "/robots.txt": "User-agent: *\nDisallow: /private" });
+  const context = await newBotContext(await openBrowser(), (await operator.crawler()).bot);
+  await expect((await context.newPage()).goto(`${site.origin}/private`)).rejects.toThrow();
+  await context.close();
+  const database = operator.open();
+  await eventually(async () =>
+    expect(await lostPagesOf(database)).toMatchObject([
+      { url: `${site.origin}/private`, reason: "robots-disallowed" },
+    ]),
+  );
 });

@@ -84,9 +84,14 @@ export async function readSums(database: Database, scope: ReportScope): Promise<
     for (const outcome of OUTCOMES)
       days.forEach((day, index) => (result.days[index]![outcome] += day[outcome]));
     const trouble = findTrouble(domain, days);
-    if (trouble) result.troubles.push(trouble);
+    if (trouble)
+      result.troubles.push({ ...trouble, callerIds: callersOf([...series.requests, ...series.refusals]) });
   }
   return result;
+}
+
+function callersOf(series: Series[]): string[] {
+  return [...new Set(series.map(({ caller }) => caller))].filter(Boolean).sort();
 }
 
 function callerSums({ callers }: ReportSums, { caller }: Series): Sums {

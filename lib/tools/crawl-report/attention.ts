@@ -1,11 +1,13 @@
 // What needs the operator's attention, as cards, the most pressing first.
-import { formatCount, pluralize } from "../drawing/format.ts";
+import { formatCount, joinWithAnd, pluralize } from "../drawing/format.ts";
 import type { Card } from "../drawing/page.ts";
 import { isBlocking, isServerError, totalOf } from "./outcomes.ts";
-import { commandLine, formatCodes, formatMinute, sameScope } from "./text.ts";
-import type { CrawlReport, DomainSums, KeyTask, OwnerChange, SiteTrouble } from "./types.ts";
+import { commandLine, formatCodes, formatDays, formatMinute, sameScope } from "./text.ts";
+import type { CountsByCode, CrawlReport, DomainSums, KeyTask, OwnerChange, SiteTrouble } from "./types.ts";
 
 const MAX_ITEMS = 6;
+const MAX_NAMED_CALLERS = 3;
+const MAIN_CODE_SHARE = 0.2;
 const WAITING_CODES = ["come-back-later", "gave-up"];
 /** The refusals that are a site's wish or the pace. Any other is a fault on our side. */
 const RULE_CODES = [
@@ -44,12 +46,27 @@ function firstItems<Item>(items: Item[], describe: (item: Item) => string): stri
 function siteItems(
   report: CrawlReport,
   sites: SiteTrouble[],
-  codes?: (sums: DomainSums) => string[],
+  codesOf?: (sums: DomainSums) => CountsByCode,
 ): string[] {
-  return firstItems(sites, ({ domain, since, count, of }) => {
-    const seen = codes?.(report.domains.find((sums) => sums.domain === domain)!).join(", ");
-    return `${domain}: ${formatCount(count)} of ${pluralize(of, "request")} since ${since}${seen ? ` (${seen})` : ""}`;
+  return firstItems(sites, ({ domain, since, until, count, of, callerIds }) => {
+    const codes = mainCodes(codesOf?.(report.domains.find((sums) => sums.domain === domain)!) ?? {});
+    const days = until === report.to ? `since ${since}` : formatDays(since, until);
+    const callers =
+      callerIds.length > MAX_NAMED_CALLERS ? `${callerIds.length} callers` : joinWithAnd(callerIds);
+    return `${domain}: ${formatCount(count)} of ${pluralize(of, "request")} ${days}${codes && ` (${codes})`}${callers && `, for ${callers}`}`;
   });
+}
+
+/** Leaves out the odd error that any site has. */
+function mainCodes(counts: CountsByCode): string {
+  const least = totalOf(counts) * MAIN_CODE_SHARE;
+  return Object.keys(counts)
+    .filter((code) => counts[code]! >= least)
+    .join(", ");
+}
+
+function only(counts: CountsByCode, isKept: (code: string) => boolean): CountsByCode {
+  return Object.fromEntries(Object.entries(counts).filter(([code]) => isKept(code)));
 }
 
 function lookStep(report: CrawlReport, { domain, since }: SiteTrouble): Card["steps"][number] {
@@ -66,9 +83,9 @@ function blockingCard(report: CrawlReport, sites: SiteTrouble[], what: string): 
   return {
     headline: `${pluralize(sites.length, "site")} ${what}`,
     detail: "These requests were turned away:",
-    items: siteItems(report, sites, ({ statuses }) => Object.keys(statuses).filter(isBlocking)),
+    items: siteItems(report, sites, ({ statuses }) => only(statuses, isBlocking)),
     advice:
-      "A 429 asks for fewer requests. A 401 or 403 means keep out: ask the owner to let the bot in, or stop crawling the site. If many began on one day, run botseal doctor, since our own signatures may be failing.",
+      "After a 429, have the caller ask for less, or lower requestsPerSecond. A 401 or 403 means keep out: ask the owner to let the bot in, or stop crawling the site. If many began on one day, run botseal doctor, since our own signatures may be failing.",
     steps: [
       lookStep(report, sites[0]),
       { caption: "Stop crawling it:", lines: [commandLine("exclude", "add", sites[0].domain)] },
@@ -92,10 +109,10 @@ function failingCard(report: CrawlReport, sites: SiteTrouble[]): Card | undefine
   return {
     headline: `${pluralize(sites.length, "site")} ${sites.length === 1 ? "fails" : "fail"}`,
     detail: "These requests got a server error or no answer, or were refused because robots.txt got none:",
-    items: siteItems(report, sites, ({ statuses, failures }) => [
-      ...Object.keys(statuses).filter(isServerError),
-      ...Object.keys(failures),
-    ]),
+    items: siteItems(report, sites, ({ statuses, failures }) => ({
+      ...only(statuses, isServerError),
+      ...failures,
+    })),
     advice:
       "Open the site in a browser. If it is gone, take it off your callers' lists. If it works, it may be shutting the bot out, or the crawl may be too much for it.",
     steps: [lookStep(report, sites[0])],
@@ -153,7 +170,7 @@ function faultCard(report: CrawlReport): Card | undefined {
   };
 }
 
-function lostStep(report: CrawlReport): Card["steps"][number] {
+export function lostStep(report: CrawlReport): Card["steps"][number] {
   return {
     caption: "List the pages that were lost:",
     lines: [commandLine("report", report.domain, "--lost", ...sameScope(report))],

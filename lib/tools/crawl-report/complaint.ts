@@ -5,6 +5,7 @@ import { commandLine, formatCodes, formatMinute, NO_CALLER, sameScope } from "./
 import type { CrawlReport } from "./types.ts";
 
 const MAX_CALLERS = 5;
+const NARROW = "Give the complaint's days with --from and --to, and speak to the caller that stands out.";
 
 /** None if nothing was sent. */
 export function complaintCards(report: CrawlReport): Card[] {
@@ -19,6 +20,12 @@ export function complaintCards(report: CrawlReport): Card[] {
     overrides > 0 && `${formatCount(overrides)} of the requests overrode robots.txt.`,
   ].filter(Boolean);
   const senders = callers.filter(({ requests }) => requests > 0);
+  const [fastest] = senders.toSorted((one, other) => (other.peakPerMinute ?? 0) - (one.peakPerMinute ?? 0));
+  const busiest = senders[0]!.callerId;
+  const who =
+    fastest!.callerId === busiest || !busiest
+      ? ""
+      : ` ${busiest} sent the most, and ${fastest!.callerId} was the fastest.`;
   const describe = ({ callerId: id, requests, peakPerMinute: peak }: (typeof callers)[number]): string =>
     `${id ?? NO_CALLER}: ${pluralize(requests, "request")}${peak === null ? "" : `, at most ${formatCount(peak)} a minute`}`;
 
@@ -38,12 +45,12 @@ export function complaintCards(report: CrawlReport): Card[] {
     },
     {
       headline: "For whom",
-      detail: "The callers that sent the most:",
+      detail: `These callers asked for the site.${who}`,
       items: senders.slice(0, MAX_CALLERS).map(describe),
       advice:
         rules.length > 0
-          ? `Speak to the caller. These rules hold now: ${rules.join("; ")}.`
-          : "Speak to the caller. The database has no exclusion or delay for this site.",
+          ? `${NARROW} These rules hold now: ${rules.join("; ")}.`
+          : `${NARROW} The database has no exclusion or delay for this site.`,
       steps: [{ caption: "To stop all requests to it:", lines: [commandLine("exclude", "add", domain)] }],
     },
   ];

@@ -2,30 +2,24 @@ import { DAY, HOUR, parseTime } from "../../base/time.ts";
 import { stackedBar, timeChart } from "../drawing/charts.ts";
 import { formatBytes, formatCount, formatShare, pluralize } from "../drawing/format.ts";
 import { type Markup, markup } from "../drawing/markup.ts";
-import { cards, definitions, htmlPage } from "../drawing/page.ts";
+import { cards, definitions, htmlPage, step, unbroken } from "../drawing/page.ts";
 import { collapsibleTable, type Column, countColumn } from "../drawing/table.ts";
-import { attentionCards } from "./attention.ts";
+import { attentionCards, lostStep } from "./attention.ts";
 import { FIGURES } from "./columns.ts";
 import { complaintCards } from "./complaint.ts";
-import {
-  commandLine,
-  formatCodes,
-  formatMinute,
-  NO_CALLER,
-  reportSummary,
-  reportTitle,
-  sameScope,
-} from "./text.ts";
+import { formatCodes, formatMinute, NO_CALLER, reportSummary, reportTitle } from "./text.ts";
 import {
   type CallerSums,
   type CrawlReport,
   type DomainDetail,
   type DomainSums,
+  type LostPage,
   OUTCOMES,
   type Sums,
 } from "./types.ts";
 
 const VISIBLE_ROWS = 10;
+const VISIBLE_URLS = 4;
 const MAX_ROWS = 300;
 /** A longer report is drawn by the day. */
 const MAX_HOURLY_DAYS = 4;
@@ -55,15 +49,17 @@ const TERMS = {
 export function reportHtml(report: CrawlReport): string {
   const { notes, totals, domains, callers, detail } = report;
   const [complaint, attention] = [complaintCards(report), attentionCards(report)];
-  const body = markup`<p class="lead">${reportSummary(report)}</p>
+  const body = markup`<p class="lead">${unbroken(reportSummary(report))}</p>
 ${notes.map((note) => markup`<p class="quiet">${note}</p>`)}
 ${complaint.length > 0 && markup`<h2>To answer a complaint</h2>${cards(complaint)}`}
 <h2>What needs attention</h2>
 ${attention.length > 0 ? cards(attention) : markup`<p>Nothing does.</p>`}
-${totals.requests > 0 && markup`<h2>Requests</h2>${outcomeChart(report)}${codeLines(totals)}`}
-${detail ? detailSections(report, detail) : refusalSection(report)}
+${totals.requests > 0 && markup`<h2>Requests</h2>${outcomeChart(report)}${codeLines({ ...totals, refusals: {} })}`}
+${detail && speedSection(report, detail)}
+${refusalSection(report)}
 ${callers.length > 0 && markup`<h2>By caller</h2>${sumsTable(report, "Caller", callers, ({ callerId }) => callerId ?? NO_CALLER)}`}
 ${!detail && domains.length > 0 && markup`<h2>By domain</h2>${sumsTable(report, "Domain", domains, ({ domain }) => domain)}`}
+${detail && hostSection(detail)}${detail && lostSection(report, detail)}
 <h2>What the words mean</h2>${definitions(Object.entries(TERMS))}`;
   return htmlPage(reportTitle(report), COLOURS, body);
 }
@@ -91,7 +87,7 @@ function refusalSection({ days, totals }: CrawlReport): Markup | false {
   const points = days.map(({ date, refusals }): [string, number] => [date, refusals]);
   return (
     Object.keys(totals.refusals).length > 0 &&
-    markup`<h2>What we refused</h2>${singleChart("Our own refusals", points, DAY)}`
+    markup`<h2>What we refused</h2>${singleChart("Our own refusals", points, DAY)}<p>${formatCodes(totals.refusals)}</p>`
   );
 }
 
@@ -143,42 +139,41 @@ function sumsTable<Entry extends DomainSums | CallerSums>(
   );
 }
 
-function detailSections(report: CrawlReport, detail: DomainDetail): Markup {
-  const { hosts, busiestMinute, lostPages, lostPageCount } = detail;
-  const callerColumn: Column<{ callerId: string | null }> = {
-    heading: "Caller",
-    cell: ({ callerId }) => callerId ?? NO_CALLER,
-  };
-  return markup`${
-    busiestMinute !== null &&
-    markup`<h2>How fast</h2>${peakChart(report, detail)}
-<p>The busiest minute began with these requests, at ${formatMinute(busiestMinute.time)} UTC:</p>
-${limitedTable(
-  [
+const CALLER_COLUMN: Column<{ callerId: string | null }> = {
+  heading: "Caller",
+  cell: ({ callerId }) => callerId ?? NO_CALLER,
+};
+
+function speedSection(report: CrawlReport, detail: DomainDetail): Markup | false {
+  if (!detail.busiestMinute) return false;
+  const { time, requests } = detail.busiestMinute;
+  const columns: Column<(typeof requests)[number]>[] = [
     { heading: "Request", cell: ({ method, url }) => markup`<code>${method} ${url}</code>` },
-    { heading: "Time", kind: "word", cell: ({ time }) => time.slice(11, 23) },
+    { heading: "Time", kind: "word", cell: (request) => request.time.slice(11, 23) },
     { heading: "Status", kind: "word", cell: ({ status }) => String(status ?? "-") },
-    callerColumn,
-  ],
-  busiestMinute.requests,
-)}
-<h2>By host</h2>${limitedTable([{ heading: "Host", cell: ({ host }) => host }, ...TRAFFIC_COLUMNS], hosts)}`
-  }
-${
-  lostPageCount > 0 &&
-  markup`<h2>Pages that were lost</h2>
-<p>The callers asked for ${pluralize(lostPageCount, "page")} that they did not get, then or later. The latest come first. This lists them all:</p>
-<pre>${commandLine("report", report.domain, "--lost", ...sameScope(report))}</pre>
-${limitedTable(
-  [
+    CALLER_COLUMN,
+  ];
+  return markup`<h2>How fast</h2>${peakChart(report, detail)}
+<p>The busiest minute, ${unbroken(formatMinute(time))} UTC, began with these requests:</p>
+${collapsibleTable(columns, requests, VISIBLE_URLS)}`;
+}
+
+function hostSection({ hosts }: DomainDetail): Markup | false {
+  const table = limitedTable([{ heading: "Host", cell: ({ host }) => host }, ...TRAFFIC_COLUMNS], hosts);
+  return hosts.length > 0 && markup`<h2>By host</h2>${table}`;
+}
+
+function lostSection(report: CrawlReport, { lostPages, lostPageCount }: DomainDetail): Markup | false {
+  if (lostPageCount === 0) return false;
+  const columns: Column<LostPage>[] = [
     { heading: "Page", cell: ({ url }) => markup`<code>${url}</code>` },
     { heading: "Reason", kind: "word", cell: ({ reason }) => reason },
     { heading: "Last tried", kind: "word", cell: ({ time }) => formatMinute(time) },
-    callerColumn,
-  ],
-  lostPages,
-)}`
-}`;
+    CALLER_COLUMN,
+  ];
+  return markup`<h2>Pages that were lost</h2>
+<p>The callers asked for ${pluralize(lostPageCount, "page")} that they did not get, then or later. These are the latest.</p>
+${collapsibleTable(columns, lostPages, VISIBLE_URLS)}${step(lostStep(report))}`;
 }
 
 function peakChart({ days }: CrawlReport, { hours }: DomainDetail): Markup {

@@ -35,7 +35,10 @@ const TESTS: {
 ];
 
 /** `days` are oldest first. */
-export function findTrouble(domain: string, days: readonly DomainDay[]): SiteTrouble | undefined {
+export function findTrouble(
+  domain: string,
+  days: readonly DomainDay[],
+): Omit<SiteTrouble, "callerIds"> | undefined {
   for (const { kind, share, bad, all } of TESTS) {
     const run: DomainDay[] = [];
     let index = days.length - 1;

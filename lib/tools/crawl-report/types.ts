@@ -44,6 +44,8 @@ export interface SiteTrouble {
   /** How many requests of those days went badly, of how many. */
   count: number;
   of: number;
+  /** Those that asked for the site in the report's days. */
+  callerIds: string[];
 }
 
 export interface OwnerChange extends HostScope {

@@ -42,13 +42,13 @@ export function definitions(entries: readonly (readonly [term: string, meaning: 
 }
 
 function card({ headline, detail, items, advice, steps, otherSteps = [] }: Card): Markup {
-  return markup`<section><h3>${headline}</h3><p>${detail}</p>${items && markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`}
+  return markup`<section><h3>${unbroken(headline)}</h3><p>${unbroken(detail)}</p>${items && markup`<ul>${items.map((item) => markup`<li>${unbroken(item)}</li>`)}</ul>`}
 <p><strong>What to do:</strong> ${advice}</p>
 ${steps.map(step)}${otherSteps.length > 0 && markup`<details><summary>For other servers</summary>${otherSteps.map(step)}</details>`}</section>\n`;
 }
 
-function step({ caption, lines }: Card["steps"][number]): Markup {
-  const code = markup`<pre>${keepOptionsOnOneLine(lines.join("\n"))}</pre>`;
+export function step({ caption, lines }: Card["steps"][number]): Markup {
+  const code = markup`<pre>${unbroken(lines.join("\n"))}</pre>`;
   return markup`<p class="quiet">${caption}</p>${
     lines.length > MAX_OPEN_LINES
       ? markup`<details><summary>Show the ${lines.length} lines</summary>${code}</details>`
@@ -56,9 +56,9 @@ function step({ caption, lines }: Card["steps"][number]): Markup {
   }`;
 }
 
-/** A browser would otherwise break a line between an option's dashes and its name. */
-function keepOptionsOnOneLine(command: string): (string | Markup)[] {
-  return command
-    .split(/(--\w+)/)
+/** A browser would otherwise break a line between an option's dashes and its name, or inside a date. */
+export function unbroken(text: string): (string | Markup)[] {
+  return text
+    .split(/(--\w+|\d{4}-\d\d-\d\d)/)
     .map((part, index) => (index % 2 === 1 ? markup`<span>${part}</span>` : part));
 }

@@ -12,7 +12,7 @@ h3 { margin: 0; font-size: 1.05rem; }
 p { margin: .4rem 0; }
 code, pre { font-size: .8rem; }
 pre { margin: .25rem 0 .5rem; padding: .5rem .75rem; border-radius: .3rem; background: #8882; white-space: pre-wrap; user-select: all; }
-pre span { white-space: nowrap; }
+span { white-space: nowrap; }
 summary { cursor: pointer; }
 .lead { font-size: 1.15rem; }
 .quiet { opacity: .8; font-size: .875rem; }
