@@ -202,6 +202,7 @@ describe("the choice", () => {
   it("leaves a doubtful source to the owner, in commands that do nothing as they stand", async () => {
     const { lists, about } = await advise([scraper(200, "80.1.1.1")]);
     expect(about(/80\.1\.1\.1/).advice).toContain("whois");
+    expect(lists).not.toHaveProperty("robots");
     expect(() => parseBlockList(lists.nginx)).toThrow();
   });
 });
@@ -373,6 +374,12 @@ describe("the load that has no name", () => {
     expect(compilePolicy({ rules: [rule] }).rules).toHaveLength(1);
     expect(rule.userAgent).toBe(agent.replace("\\", ""));
     expect([html.includes("<img"), /[\u202E\u009B]/.test(terminal)]).toEqual([false, false]);
+  });
+
+  it("names a page that takes most of a log in which people cannot be told", async () => {
+    const { headlines } = await advise([fleet(300, { path: "/" }), fleet(300, { path: "/" })]);
+    expect(headlines).toHaveLength(1);
+    expect(headlines[0]).toMatch(/100%/);
   });
 
   it("finds nothing in a popular browser or a popular page", async () => {

@@ -98,7 +98,7 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
       "Nothing. A rule on these addresses would do no good, or would shut out somebody that you want.",
     steps: [],
     toRefuse,
-    leavesChoice: doubtful.length > 0,
+    leavesChoice: doubtful.length > 0 && "address",
   };
 }
 

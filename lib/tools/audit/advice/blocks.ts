@@ -111,7 +111,7 @@ function disguisedFinding(audit: Audit): AuditFinding | undefined {
     advice:
       "No rule on a name can stop that. See with whois who holds each address, and if it is a stranger's, add it to your choice below.",
     steps: [],
-    leavesChoice: true,
+    leavesChoice: "address",
   };
 }
 

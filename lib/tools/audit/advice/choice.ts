@@ -74,9 +74,12 @@ export function choiceCard(
   const stays = whole.filter((entry) => !added.includes(entry));
 
   const listFor = (entries: string[]): string[] => (added.length > 0 ? entries : [...entries, PLACEHOLDER]);
-  const robots = listFor(names).length > 0 && {
+  const mayAddName = added.length === 0 && findings.some(({ leavesChoice }) => leavesChoice === "name");
+  const robots = (names.length > 0 || mayAddName) && {
     caption: "First ask the bots to stay away. Run this, and publish the new robots.txt:",
-    lines: [`${rulesCommand(listFor(names), "robots")} --robots robots.txt --keep${saveAs("robots.txt")}`],
+    lines: [
+      `${rulesCommand(mayAddName ? listFor(names) : names, "robots")} --robots robots.txt --keep${saveAs("robots.txt")}`,
+    ],
   };
   const servers = TARGETS.flatMap(({ name, file, caption, isInFront }) => {
     const list = listFor(isBehindProxy && !isInFront ? names : [...names, ...addresses]);
@@ -105,7 +108,7 @@ export function choiceCard(
         ? `Refuse ${listSome(added, MAX_LISTED)}`
         : "Nobody needs refusing unless you decide so",
     detail: detail.filter(Boolean).join(" "),
-    advice: `Run the commands where you ran the audit, and keep the files that they write.${robots ? " First save your site's present robots.txt there, or an empty file if it has none." : ""} To change the choice, change the list in each command that you run. To see whether it works, audit again with --from and the time of the change.`,
+    advice: `Run the commands where you ran the audit, and keep the files that they write.${robots ? " First save your site's present robots.txt there, or an empty file if it has none." : ""} If you change the list, change it in each command before you run any. To see whether it works, audit again with --from and the time of the change.`,
     steps: [...(robots ? [robots] : []), ...servers.slice(0, 1)],
     otherSteps: servers.slice(1),
   };

@@ -78,7 +78,7 @@ function categoryFinding(
     detail: describeBusiest(bots),
     advice,
     steps: [],
-    ...(chosen ? { toRefuse: [category] } : { leavesChoice: true }),
+    ...(chosen ? { toRefuse: [category] } : { leavesChoice: "name" }),
   };
 }
 

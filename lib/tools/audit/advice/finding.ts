@@ -11,8 +11,8 @@ export interface AuditFinding extends Card {
   toRefuse?: string[];
   /** Those that it refuses already, and that a new choice must not let in again. */
   toKeep?: string[];
-  /** Whether it names somebody that only the owner can decide to refuse. */
-  leavesChoice?: boolean;
+  /** What it names that only the owner can decide to refuse. */
+  leavesChoice?: "name" | "address" | false;
 }
 
 /** The weights of findings that are not about load. */

@@ -156,7 +156,8 @@ function isFlooded(path: PathGroup, audit: Audit): boolean {
     )
   )
     return false;
-  return audit.unnamed.hasAssets ? path.people < path.addresses / 2 : path.value.includes("?");
+  if (audit.unnamed.hasAssets) return path.people < path.addresses / 2;
+  return path.value.includes("?") || path.requests > totalTraffic(audit).requests / 2;
 }
 
 function describePath(

@@ -20,13 +20,16 @@ export function adviceLines({ findings, choice }: Advice): string[] {
     ...(main.length > 0
       ? [
           "",
-          `For ${rest > 0 ? `${pluralize(rest, "more finding")} and ` : ""}other servers' rules, add --format html > report.html`,
+          `For the whole report${rest > 0 ? `, with ${pluralize(rest, "more finding")}` : ""}, add --format html > report.html`,
         ]
       : []),
   ];
 }
 
-function cardLines(mark: string, { headline, detail, items = [], advice, steps }: Card): string[] {
+function cardLines(
+  mark: string,
+  { headline, detail, items = [], advice, steps, otherSteps = [] }: Card,
+): string[] {
   return [
     ...wrap(headline, mark),
     ...wrap(detail, INDENT),
@@ -37,6 +40,7 @@ function cardLines(mark: string, { headline, detail, items = [], advice, steps }
         ? `${INDENT}The HTML report has the lines to copy.`
         : [...wrap(caption, INDENT), ...lines.map((line) => `${INDENT}  ${line}`)],
     ),
+    ...(otherSteps.length > 0 ? [`${INDENT}The HTML report has this for other servers too.`] : []),
   ];
 }
 
