@@ -60,7 +60,7 @@ export class PathEntry extends AnswerCount {
       peakPerMinute: this.#rate.peak,
       approximate: this.maxUncounted > 0 || !this.addresses.isExact,
       methods: largestFirst(methods),
-      asset: this.isAsset,
+      asset: this.isAsset || ICON.test(this.label.text),
       people: this.addresses.count(loadsAssets),
       userAgent: this.#userAgent.text,
     };

@@ -220,7 +220,7 @@ export interface UserAgentGroup extends UnnamedGroup {
 export interface PathGroup extends UnnamedGroup {
   /** How many requests had each method. */
   methods: Record<string, number>;
-  /** Whether it is a style, a script, a font or an image. */
+  /** Whether it is a style, a script, a font, an image or an icon. */
   asset: boolean;
   /** How many of its addresses loaded assets, as people's browsers do. */
   people: number;

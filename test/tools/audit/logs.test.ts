@@ -124,6 +124,25 @@ it("takes the client from X-Forwarded-For behind a trusted proxy", async () => {
   ]);
 });
 
+it("audits from one time to the end of a day, and refuses a period that ends before it begins", async () => {
+  const input = [
+    "13/Jan/2027:23:59:59",
+    "14/Jan/2027:00:00:00",
+    "14/Jan/2027:23:59:59",
+    "15/Jan/2027:00:00:00",
+  ]
+    .map((time) => combined("66.249.66.1", GOOGLEBOT).replace(/\[.*?\]/, `[${time} +0000]`))
+    .join("\n");
+  expect((await logs(input, "--json --from 2027-01-14 --to 2027-01-14")).json()).toMatchObject({
+    crawlers: [{ requests: 2, lastSeen: "2027-01-14T23:59:59Z" }],
+    leftOut: { outside: 2 },
+  });
+  expect(await logs(input, "--from 2027-01-15 --to 2027-01-13")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--to is before --from"),
+  });
+});
+
 it("takes neither a trusted proxy nor the client's own first header line for the client", async () => {
   const caddy = (hops) =>
     JSON.stringify({

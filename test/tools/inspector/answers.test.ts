@@ -11,7 +11,7 @@ import { pasteReport } from "../../../lib/tools/inspector/paste-report.ts";
 import { buildIdentifier } from "../../../lib/verify/crawlers/identifier.ts";
 import { BROWSER_USER_AGENTS } from "../../../lib/verify/crawlers/ordinary-words.ts";
 import { createVerifierConfig } from "../../../lib/verify/verifier/verifier.ts";
-import { makeBot, publicKeys } from "../../support/bots.ts";
+import { makeBot, NOW, publicKeys } from "../../support/bots.ts";
 import { requestText } from "../../support/servers.ts";
 import { AGENT, peerKey, signedBy } from "../../support/signers.ts";
 
@@ -217,6 +217,19 @@ it("gives the window of a true signature, and says what it does not cover", asyn
 });
 
 describe("an ordinary log line", () => {
+  const undated = JSON.stringify({ remote_addr: STRANGER, status: 200, http_user_agent: "TestBot/2.1" });
+  it.each([
+    ["an anonymised address", line("203.0.113.0"), /anonymised/, "ip", STRANGER],
+    ["no time", undated, /time of the request is not known/, "at", String(NOW)],
+  ])("with %s shows no impostor until that is supplied", async (_, text, cause, field, value) => {
+    expect(await check(text)).toMatchObject({
+      answer: "cannot-tell",
+      said: expect.stringMatching(cause),
+      asks: [field],
+    });
+    expect((await check(text, { [field]: value })).answer).toBe("mismatch");
+  });
+
   it.each([
     [{}, line(OURS), "ours", /^Genuine.*address alone.*leaves signatures out/, "verify#block"],
     [{}, line(OURS, "TestBot/2.1", 403), "ours", /^Genuine/, "verify#allow"],

@@ -28,7 +28,8 @@ const gateWith = (options) =>
 const VISITORS = {
   browser: () => [{ "user-agent": BROWSER }, "203.0.113.9"],
   google: () => [{ "user-agent": GOOGLEBOT }, "66.249.66.1"],
-  impostor: () => [{ "user-agent": GOOGLEBOT }, "203.0.113.9"],
+  // In a log, this address would look anonymised.
+  impostor: () => [{ "user-agent": GOOGLEBOT }, "203.0.113.0"],
   unchecked: () => [{ "user-agent": GOOGLEBOT }, "198.51.100.1"],
   signer: () => [signedBy(key).headers, "203.0.113.9"],
   late: () => [signedBy(key, { created: 1, expires: 2 }).headers, "203.0.113.9"],
