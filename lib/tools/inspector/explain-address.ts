@@ -95,8 +95,7 @@ function explainNamed(
     return { headline: cannotTell(inspector.onlySignatureTells), notes, next };
   }
   if (!NEEDS_CLIENT_ADDRESS.includes(cause)) {
-    const askFor =
-      cause === "no-time" ? ["at" as const] : cause === "anonymised-address" ? ["ip" as const] : [];
+    const askFor = cause === "no-time" ? ["at" as const] : [];
     return { headline, notes: [inspector.anybodyCanClaim, signatureNote], next, askFor };
   }
   const why = cause === "no-address" ? inspector.giveAddress : inspector.giveClientAddress;

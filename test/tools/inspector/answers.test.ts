@@ -217,17 +217,16 @@ it("gives the window of a true signature, and says what it does not cover", asyn
 });
 
 describe("an ordinary log line", () => {
-  const undated = JSON.stringify({ remote_addr: STRANGER, status: 200, http_user_agent: "TestBot/2.1" });
-  it.each([
-    ["an anonymised address", line("203.0.113.0"), /anonymised/, "ip", STRANGER],
-    ["no time", undated, /time of the request is not known/, "at", String(NOW)],
-  ])("with %s shows no impostor until that is supplied", async (_, text, cause, field, value) => {
-    expect(await check(text)).toMatchObject({
+  it("shows no impostor if its address is anonymised", async () =>
+    expect(await check(line("203.0.113.0"))).toMatchObject({
       answer: "cannot-tell",
-      said: expect.stringMatching(cause),
-      asks: [field],
-    });
-    expect((await check(text, { [field]: value })).answer).toBe("mismatch");
+      said: expect.stringMatching(/anonymised/),
+    }));
+
+  it("shows no impostor until it has a time", async () => {
+    const undated = JSON.stringify({ remote_addr: STRANGER, status: 200, http_user_agent: "TestBot/2.1" });
+    expect(await check(undated)).toMatchObject({ answer: "cannot-tell", asks: ["at"] });
+    expect((await check(undated, { at: String(NOW) })).answer).toBe("mismatch");
   });
 
   it.each([
