@@ -4,7 +4,16 @@ import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { findProgram, PROGRAMS } from "../test/support/programs.mjs";
 
-const SERVICES = ["nginx", "apache2", "caddy", "redis-server", "postgresql", "pgbouncer"];
+const SERVICES = [
+  "nginx",
+  "apache2",
+  "caddy",
+  "redis-server",
+  "postgresql",
+  "pgbouncer",
+  "haproxy",
+  "prometheus",
+];
 
 const isCi = !["", "0", "false"].includes(process.env.CI ?? "");
 const isDebian = existsSync("/etc/debian_version") && findProgram("apt-get");

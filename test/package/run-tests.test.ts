@@ -12,7 +12,7 @@ import { eventually, launch } from "../support/processes.ts";
 import { findProgram, findPython } from "../support/programs.mjs";
 
 const PRESENT =
-  "chromium python3 fc-list nginx apache2 caddy redis-server postgres pgbouncer faketime openssl wget scrapy tinyproxy java go php php-fpm logrotate systemd-analyze zstd xz bzip2 lz4";
+  "chromium python3 fc-list nginx apache2 caddy redis-server postgres pgbouncer haproxy promtool docker-compose faketime openssl wget scrapy tinyproxy java go php php-fpm logrotate systemd-analyze zstd xz bzip2 lz4";
 const IN_TERMINAL = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 const QUESTION = "[y/N]";
 const LEFT_OUT = 'curl: tests tagged "curl"';

@@ -23,7 +23,7 @@ export default async function setup() {
       await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
       await x509.AuthorityKeyIdentifierExtension.create(keys.publicKey),
       new x509.SubjectAlternativeNameExtension([
-        ...["localhost", "bot.test", "shop.test"].map((value) => ({ type: "dns", value })),
+        ...["localhost", "bot.test", "shop.test", "shop.localhost"].map((value) => ({ type: "dns", value })),
         ...["127.0.0.1", "::1"].map((value) => ({ type: "ip", value })),
       ]),
     ],

@@ -24,9 +24,10 @@ function account() {
 }
 
 /** A server of the test's own, whose `newDatabase` gives the URL of an empty database. `tls` is a key's and a certificate's paths. */
-export async function startPostgres({ tls, standbyOf } = {}) {
+export async function startPostgres({ tls, standbyOf, port, checksPasswords } = {}) {
   need("postgres");
-  const [folder, port, user] = [scratchFolder(), await freePort(), account()];
+  const [folder, user] = [scratchFolder(), account()];
+  port ??= await freePort();
   if (user.uid) chownSync(folder, user.uid, user.gid);
   const program = (name) => join(dirname(findPostgres()), name);
   const options = { ...user, cwd: folder, stdio: "ignore" };
@@ -45,6 +46,12 @@ export async function startPostgres({ tls, standbyOf } = {}) {
     copyFileSync(source, join(folder, "data", target));
     if (user.uid) chownSync(join(folder, "data", target), user.uid, user.gid);
   }
+
+  if (checksPasswords)
+    writeFileSync(
+      join(folder, "data/pg_hba.conf"),
+      "host all bot all trust\nhost all all all scram-sha-256\n",
+    );
 
   const urlOf = (name) => `postgres://bot:hunter2@127.0.0.1:${port}/${name}`;
   let server;

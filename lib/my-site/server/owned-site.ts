@@ -3,7 +3,6 @@ import { DAY } from "../../base/time.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import type { Database } from "../../database/database.ts";
 import type { DatabaseMetadata } from "../../database/metadata.ts";
-import type { HostScope } from "../../exclusions/scope.ts";
 import { deleteRobotsCopies } from "../../exclusions/storage/database.ts";
 import type { watchExclusions } from "../../exclusions/storage/files.ts";
 import type { Access } from "../access.ts";

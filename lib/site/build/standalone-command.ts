@@ -19,8 +19,11 @@ export async function addCommand(standalone: string): Promise<void> {
     findPackages([...Object.keys(manifest.dependencies), ...DATABASE_PACKAGES], PACKAGE_FOLDER),
   );
   for (const folder of packages) {
-    const { dependencies = {} } = JSON.parse(await readFile(join(folder, "package.json"), "utf8"));
-    for (const needed of findPackages(Object.keys(dependencies), folder)) packages.add(needed);
+    const { dependencies, peerDependencies } = JSON.parse(
+      await readFile(join(folder, "package.json"), "utf8"),
+    );
+    for (const needed of findPackages(Object.keys({ ...dependencies, ...peerDependencies }), folder))
+      packages.add(needed);
     // A package that a workspace has hoisted above the site keeps its path from node_modules on.
     const parts = relative(".", folder).split(sep);
     const path = parts.slice(parts.indexOf("node_modules"));
