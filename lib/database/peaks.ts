@@ -27,7 +27,9 @@ export function readPeaks(database: Database, { first, last }: Days, caller?: st
     const raise = (map: Map<string, number>, key: string, peak: number | null): unknown =>
       map.set(key, Math.max(map.get(key) ?? 0, peak ?? 0));
     // With `+ 0` the table is read in the order of its key, which is quicker than by the index of days.
-    const inDays = db.selectFrom("botseal_peaks").where(sql<boolean>`day + 0 between ${first} and ${last}`);
+    const inDays = db
+      .selectFrom("botseal_peaks")
+      .where(sql<boolean>`day + 0 between ${sql.lit(first)} and ${sql.lit(last)}`);
     const highest = sql<number | null>`max(peak)`.as("peak");
 
     const ofDomains = inDays.where("caller", "=", caller ?? "").groupBy("domain_key");

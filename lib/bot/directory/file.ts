@@ -1,5 +1,5 @@
 // The format of directory.json, from which a site that has no private key serves its key directory.
-import { calculateJwkThumbprint } from "jose";
+import { calculateJwkThumbprint } from "jose/jwk/thumbprint";
 import * as z from "zod";
 import { BotsealError } from "../../base/errors.ts";
 import { isJsonObject, parseJson } from "../../base/json.ts";

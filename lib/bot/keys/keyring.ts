@@ -1,4 +1,4 @@
-import { calculateJwkThumbprint } from "jose";
+import { calculateJwkThumbprint } from "jose/jwk/thumbprint";
 import { BotsealError } from "../../base/errors.ts";
 import { isPublishedTestKey } from "../../protocol/keys/test-keys.ts";
 import type { Cryptography, Sign } from "../../protocol/signature/cryptography.ts";

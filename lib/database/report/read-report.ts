@@ -45,14 +45,20 @@ export async function readReport(
         ? touches(change, scope.domain)
         : !scope.caller || sums.domains.has(registeredDomain(change.host))),
   );
-  const unattributed = `Beyond the daily limit, ${pluralize(sums.unattributed, "refusal")} went into the totals without a domain or a caller.`;
+  if (sums.unattributed > 0) {
+    const beyond = pluralize(sums.unattributed, "refusal");
+    notes = [
+      ...notes,
+      `Beyond the daily limit, ${beyond} went into the totals without a domain or a caller.`,
+    ];
+  }
   return {
     bot,
     domain: scope.domain ?? null,
     callerId: scope.caller ?? null,
     from,
     to,
-    notes: sums.unattributed > 0 ? [...notes, unattributed] : notes,
+    notes,
     attention: { sites: sites.sort((one, other) => other.count - one.count), ownerChanges, keys },
     totals: sums.totals,
     days: sums.days,
@@ -70,9 +76,7 @@ export async function readReport(
   };
 }
 
-function busiestFirst<Figures extends Pick<Sums, "requests">>(
-  entries: Map<string, Figures>,
-): [string, Figures][] {
+function busiestFirst(entries: Map<string, Sums>): [string, Sums][] {
   return [...entries].sort(
     (one, other) => other[1].requests - one[1].requests || (one[0] < other[0] ? -1 : 1),
   );
@@ -118,7 +122,11 @@ async function readDetail(
   ];
   const detail = {
     ...minutes,
-    hosts: busiestFirst(hosts).map(([key, figures]) => ({ host: hostFromKey(key), ...figures })),
+    hosts: busiestFirst(hosts).map(([key, { requests, bytes }]) => ({
+      host: hostFromKey(key),
+      requests,
+      bytes,
+    })),
     lostPages: [...latest.values()]
       .sort((one, other) => (one.time < other.time ? 1 : -1))
       .slice(0, MAX_LOST_PAGES),

@@ -15,7 +15,7 @@ export interface ReportScope extends Days {
 export function inScope({ sql }: Session, { first, last, domain, caller }: ReportScope): RawBuilder<boolean> {
   const hosts = domain === undefined ? undefined : hostKeyRange(domain);
   // With `+ 0` a table is read in the order of its key, which is quicker than by an index of days.
-  return sql`day + 0 between ${first} and ${last}
+  return sql`day + 0 between ${sql.lit(first)} and ${sql.lit(last)}
     ${hosts ? sql`and host_key >= ${hosts.from} and host_key < ${hosts.to}` : sql``}
     ${caller === undefined ? sql`` : sql`and caller = ${caller}`}`;
 }

@@ -1,4 +1,4 @@
-import type { CountsByCode, Outcome, Sums } from "./types.ts";
+import type { CountsByCode, Outcome } from "./types.ts";
 
 /** The statuses with which a site turns a bot away. */
 export const BLOCKING_STATUSES = [401, 403, 429];
@@ -9,14 +9,6 @@ export function outcomeOf(status: number, failure: string): Outcome {
   // A client that stops reading an answer is no fault of the site's.
   if (status >= 500 || (failure !== "" && !(failure === "aborted" && status > 0))) return "failed";
   return status > 0 ? "answered" : "unknown";
-}
-
-export function emptySums(): Sums {
-  return { requests: 0, bytes: 0, statuses: {}, failures: {}, refusals: {} };
-}
-
-export function addCount(counts: CountsByCode, code: string | number, count: number): void {
-  counts[code] = (Object.hasOwn(counts, code) ? counts[code]! : 0) + count;
 }
 
 export function totalOf(counts: CountsByCode, isCounted: (code: string) => boolean = () => true): number {

@@ -1,5 +1,5 @@
 // Finds, in one domain's days, whether the latest went badly.
-import type { DaySums, SiteTrouble } from "./types.ts";
+import type { Outcome, SiteTrouble } from "./types.ts";
 
 /** A few requests prove nothing either way. A site that blocks the bot often still serves its robots.txt. */
 const FEW = 3;
@@ -7,56 +7,56 @@ const BAD_SHARE = 0.25;
 /** Many sites disallow a good part of what is asked of them, and always did. */
 const DISALLOWED_SHARE = 0.9;
 
-/** `disallowed` and `unavailable` are our refusals because of robots.txt. */
-export type DomainDay = Omit<DaySums, "refusals"> & { disallowed: number; unavailable: number };
+/** Counts for each day, oldest first. `disallowed` and `unavailable` are our refusals because of robots.txt. */
+export type DailyCounts = Record<Outcome | "disallowed" | "unavailable", Float64Array>;
 
-const sent = (day: DomainDay): number => day.answered + day.blocked + day.failed;
-
-const TESTS: {
+interface Test {
   kind: SiteTrouble["kind"];
   share: number;
-  bad(day: DomainDay): number;
-  all(day: DomainDay): number;
-}[] = [
-  { kind: "blocks", share: BAD_SHARE, bad: (day) => day.blocked, all: sent },
+  bad(counts: DailyCounts, day: number): number;
+  all(counts: DailyCounts, day: number): number;
+}
+
+const sent: Test["all"] = ({ answered, blocked, failed }, day) =>
+  answered[day]! + blocked[day]! + failed[day]!;
+
+const TESTS: Test[] = [
+  { kind: "blocks", share: BAD_SHARE, bad: ({ blocked }, day) => blocked[day]!, all: sent },
   {
     kind: "fails",
     share: BAD_SHARE,
-    bad: (day) => day.failed + day.unavailable,
-    all: (day) => sent(day) + day.unavailable,
+    bad: ({ failed, unavailable }, day) => failed[day]! + unavailable[day]!,
+    all: (counts, day) => sent(counts, day) + counts.unavailable[day]!,
   },
   {
     kind: "disallows",
     share: DISALLOWED_SHARE,
-    bad: (day) => day.disallowed,
+    bad: ({ disallowed }, day) => disallowed[day]!,
     // One of each day's requests is for robots.txt itself.
-    all: (day) => Math.max(0, sent(day) - 1) + day.disallowed,
+    all: (counts, day) => Math.max(0, sent(counts, day) - 1) + counts.disallowed[day]!,
   },
 ];
 
-/** `days` are oldest first. */
 export function findTrouble(
-  domain: string,
-  days: readonly DomainDay[],
-): Omit<SiteTrouble, "callerIds"> | undefined {
+  counts: DailyCounts,
+  dates: readonly string[],
+): Omit<SiteTrouble, "domain" | "callerIds"> | undefined {
   for (const { kind, share, bad, all } of TESTS) {
-    const run: DomainDay[] = [];
-    let index = days.length - 1;
-    for (; index >= 0; index--) {
-      const day = days[index]!;
-      if (bad(day) > 0 && bad(day) >= share * all(day)) run.push(day);
-      else if (day.answered >= FEW) break;
+    const badDays: number[] = [];
+    let day = dates.length - 1;
+    for (; day >= 0; day--) {
+      if (bad(counts, day) > 0 && bad(counts, day) >= share * all(counts, day)) badDays.push(day);
+      else if (counts.answered[day]! >= FEW) break;
     }
-    const count = run.reduce((sum, day) => sum + bad(day), 0);
+    const count = badDays.reduce((sum, each) => sum + bad(counts, each), 0);
     if (count < FEW) continue;
     return {
       kind,
-      domain,
-      since: run.at(-1)!.date,
-      until: run[0]!.date,
-      lastServed: days[index]?.date ?? null,
+      since: dates[badDays.at(-1)!]!,
+      until: dates[badDays[0]!]!,
+      lastServed: dates[day] ?? null,
       count,
-      of: run.reduce((sum, day) => sum + all(day), 0),
+      of: badDays.reduce((sum, each) => sum + all(counts, each), 0),
     };
   }
   return undefined;
