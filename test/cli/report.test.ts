@@ -131,7 +131,9 @@ it("prints each form with callers' names as text, and says which days it covers"
   await importLines(open(), [...day(30, 200), ...day(3, 200), ...day(2, 403)]);
 
   const table = await command(`report --from ${dateAgo(40)} --to ${dateAgo(1)}T10:00Z`);
-  expect(table.stdout).toContain(`- shop.test: 3 of 3 requests on ${dateAgo(2)} (403), for ${callerId}`);
+  expect(table.stdout).toContain(
+    `- shop.test: 3 of 3 requests on ${dateAgo(2)} (403). Crawled for ${callerId}.`,
+  );
   expect(table.stdout).toMatch(/^shop.test +6 +60 B +3 +3 +0 +0 +0$/m);
   expect(table.stderr).toContain(`runs to the end of ${dateAgo(1)}`);
   expect(table.stderr).toContain(`its first whole day is ${dateAgo(29)}`);

@@ -6,6 +6,7 @@ import { commandLine, formatCodes, formatDays, formatMinute, sameScope } from ".
 import type { CountsByCode, CrawlReport, DomainSums, KeyTask, OwnerChange, SiteTrouble } from "./types.ts";
 
 const MAX_ITEMS = 6;
+const MANY_SITES = 3;
 const MAX_NAMED_CALLERS = 3;
 const MAIN_CODE_SHARE = 0.2;
 const WAITING_CODES = ["come-back-later", "gave-up"];
@@ -53,7 +54,7 @@ function siteItems(
     const days = until === report.to ? `since ${since}` : formatDays(since, until);
     const callers =
       callerIds.length > MAX_NAMED_CALLERS ? `${callerIds.length} callers` : joinWithAnd(callerIds);
-    return `${domain}: ${formatCount(count)} of ${pluralize(of, "request")} ${days}${codes && ` (${codes})`}${callers && `, for ${callers}`}`;
+    return `${domain}: ${formatCount(count)} of ${pluralize(of, "request")} ${days}${codes && ` (${codes})`}${callers && `. Crawled for ${callers}.`}`;
   });
 }
 
@@ -80,12 +81,22 @@ function lookStep(report: CrawlReport, { domain, since }: SiteTrouble): Card["st
 
 function blockingCard(report: CrawlReport, sites: SiteTrouble[], what: string): Card | undefined {
   if (!sites[0]) return undefined;
+  const names = new Set(sites.map(({ domain }) => domain));
+  const mentions = (status: string): boolean =>
+    report.domains.some(({ domain, statuses }) => names.has(domain) && status in statuses);
   return {
     headline: `${pluralize(sites.length, "site")} ${what}`,
     detail: "These requests were turned away:",
     items: siteItems(report, sites, ({ statuses }) => only(statuses, isBlocking)),
-    advice:
-      "After a 429, have the caller ask for less, or lower requestsPerSecond. A 401 or 403 means keep out: ask the owner to let the bot in, or stop crawling the site. If many began on one day, run botseal doctor, since our own signatures may be failing.",
+    advice: [
+      mentions("429") && "After a 429, have the caller ask for less, or lower requestsPerSecond.",
+      (mentions("401") || mentions("403")) &&
+        "A 401 or 403 means keep out: ask the owner to let the bot in, or stop crawling the site.",
+      sites.length >= MANY_SITES &&
+        "If many began on one day, our signatures may be failing: run botseal doctor.",
+    ]
+      .filter(Boolean)
+      .join(" "),
     steps: [
       lookStep(report, sites[0]),
       { caption: "Stop crawling it:", lines: [commandLine("exclude", "add", sites[0].domain)] },

@@ -25,12 +25,13 @@ export function reportTitle({ bot, domain, callerId }: CrawlReport): string {
 }
 
 export function reportSummary({ totals, domains, domain, from, to }: CrawlReport): string {
+  if (from > to) return "No day of that period is on record.";
   const reached = domains.filter(({ requests }) => requests > 0).length;
   const where = domain ? "" : ` to ${pluralize(reached, "domain")}`;
   const refused = totalOf(totals.refusals);
   return (
     `It sent ${pluralize(totals.requests, "request")}${where} ${formatDays(from, to)} (UTC), and received ${formatBytes(totals.bytes)}.` +
-    (refused > 0 ? ` Its own rules refused ${formatCount(refused)}.` : "")
+    (refused > 0 ? ` It refused to send ${formatCount(refused)} more.` : "")
   );
 }
 
