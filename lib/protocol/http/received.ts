@@ -44,7 +44,7 @@ interface FrameworkFields {
   nextUrl?: unknown;
 }
 
-const FORWARDING_FIELDS = [
+export const FORWARDING_FIELDS = [
   "x-forwarded-for",
   "x-forwarded-host",
   "forwarded",

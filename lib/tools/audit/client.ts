@@ -1,6 +1,7 @@
 import type { AddressRange } from "../../protocol/http/address.ts";
 import { fieldValue, toFields } from "../../protocol/http/message.ts";
 import {
+  FORWARDING_FIELDS,
   resolveClientAddress,
   isForwarded,
   isTrustedProxy,
@@ -21,6 +22,7 @@ export interface LoggedClient {
   forwarded: boolean;
 }
 
+const FORWARDING_FIELD = new RegExp(`^(?:${FORWARDING_FIELDS.join("|")})$`, "i");
 const MAX_KNOWN_ADDRESSES = 100_000;
 const MAX_ADDRESS_LENGTH = 47;
 
@@ -34,7 +36,7 @@ export function createClientResolver(
     if (headers.length === 0 && !proxies) return createClient(address, false);
     // This is the usual list of headers, and needs no Map.
     const isOnlyHops = headers.length === 1 && headers[0]![0] === "x-forwarded-for";
-    const fields = isOnlyHops ? undefined : toFields(headers);
+    const fields = isOnlyHops ? undefined : toFields(headers.filter(([name]) => FORWARDING_FIELD.test(name)));
     const hops = fields ? fieldValue(fields, "x-forwarded-for") : headers[0]![1];
     if (isAddressAmbiguous && ![hops?.split(",")[0], address].some(isTrusted))
       return createClient(undefined, true);
