@@ -21,7 +21,6 @@ import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
 import { TargetCache } from "./targets.ts";
 import { copyString, getOrCreate } from "./top-counter.ts";
-import { UserAgentCache } from "./user-agents.ts";
 import { Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {
@@ -50,11 +49,10 @@ export class Auditor {
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
   readonly #resolveClient: (logged: LoggedRequest) => LoggedClient;
-  readonly #userAgents: UserAgentCache;
   readonly #targets = new TargetCache();
-  readonly #visitors = new Visitors();
-  readonly #queue = new HitQueue(QUEUE_CAPACITY, this.#visitors, this.#targets);
-  readonly #single = new HitQueue(1, this.#visitors, this.#targets);
+  readonly #visitors: Visitors;
+  readonly #queue = new HitQueue(QUEUE_CAPACITY, this.#targets);
+  readonly #single = new HitQueue(1, this.#targets);
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
   /** Keyed by the claimed bot name, then by `checkKey`. */
@@ -67,14 +65,14 @@ export class Auditor {
     this.#options = options;
     this.#botIndex = botIndex;
     this.#resolveClient = createClientResolver(options.proxies);
-    this.#userAgents = new UserAgentCache(botIndex);
+    this.#visitors = new Visitors(botIndex);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
   }
 
   /** Whether `waitForCapacity` must be awaited before more requests are added. */
   get isAtCapacity(): boolean {
-    return this.#queue.isFull || this.#mustWait;
+    return this.#queue.isFull || this.#visitors.isFull || this.#mustWait;
   }
 
   get #mustWait(): boolean {
@@ -89,6 +87,9 @@ export class Auditor {
       if (this.#mustWait) await Promise.race(this.#checks);
       this.#countQueue();
     }
+    if (!this.#visitors.isFull) return;
+    this.#releaseHeld();
+    this.tally.absorb(this.#visitors.drain());
   }
 
   /** Completes the tally, after the last request. Rejects if a check has failed. */
@@ -108,24 +109,21 @@ export class Auditor {
     if (isFromGate) return this.#addGateRecord(logged, client, record);
     if (headers.length > 0 && headers.some(isSignatureInput))
       return this.#trackCheck(this.#addSigned(logged, client));
-    const userAgent = this.#userAgents.get(logged.userAgent ?? "", client.key);
-    this.#queue.push(logged, client, userAgent, this.#isDisallowed(logged, userAgent.claim?.name));
+    const visitor = this.#visitors.get(client, logged.userAgent ?? "");
+    this.#queue.push(logged, visitor, client.forwarded, this.#isDisallowed(logged, visitor.claim?.name));
   }
 
   #countQueue(): void {
     while (!this.#queue.isEmpty && !this.#mustWait) {
-      this.#makeRoom();
       const hit = this.#queue.shift();
-      if (this.tally.own.mayBeOwn(hit)) this.tally.own.hold(hit);
+      if (this.tally.own.mayBeOwn(hit)) this.#hold(hit);
       else this.#addUnsigned(hit);
     }
   }
 
-  /** A hit that was made before this call must not be used after it, since its visitor may be gone. */
-  #makeRoom(): void {
-    const { isFull } = this.#visitors;
-    if (isFull || this.tally.own.isFull) this.#releaseHeld();
-    if (isFull) this.tally.absorb(this.#visitors.drain());
+  #hold(hit: Hit): void {
+    this.tally.own.hold(hit);
+    if (this.tally.own.isFull) this.#releaseHeld();
   }
 
   #releaseHeld(): void {
@@ -134,9 +132,8 @@ export class Auditor {
 
   /** For a request whose sender is known, and which need not wait in the queue. */
   #hitNow(logged: LoggedRequest, client: LoggedClient, name: string | null, reason: Reason | null): Hit {
-    this.#makeRoom();
-    const userAgent = this.#userAgents.get(logged.userAgent ?? "", client.key);
-    this.#single.push(logged, client, userAgent, this.#isDisallowed(logged, name ?? undefined));
+    const visitor = this.#visitors.get(client, logged.userAgent ?? "");
+    this.#single.push(logged, visitor, client.forwarded, this.#isDisallowed(logged, name ?? undefined));
     const hit = this.#single.shift();
     hit.signed = reason !== "unsigned";
     if (hit.signed) this.tally.addSignature(reason);
@@ -208,8 +205,7 @@ export class Auditor {
   #addGateRecord(logged: LoggedRequest, client: LoggedClient, record: GateRecord): void {
     const { claimed, conclusion, verdict } = record;
     const hit = this.#hitNow(logged, client, claimed, verdict.reason);
-    if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown")
-      return this.tally.own.hold(hit);
+    if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown") return this.#hold(hit);
     if (claimed === null) return this.#addUnsigned(hit);
     const category =
       CATEGORIES.find((each) => each === record.category) ??

@@ -1,13 +1,8 @@
 import type { LoggedRequest } from "../logs/request.ts";
-import type { AddressKey } from "./address-key.ts";
-import type { LoggedClient } from "./client.ts";
 import { blankHit, type Hit } from "./hit.ts";
 import type { Target, TargetCache } from "./targets.ts";
-import { copyString } from "./top-counter.ts";
-import type { UserAgent } from "./user-agents.ts";
-import type { Visitors } from "./visitors.ts";
+import type { Visitor } from "./visitors.ts";
 
-const MAX_ADDRESS_LENGTH = 47;
 const METHODS = [
   undefined,
   "GET",
@@ -25,13 +20,11 @@ const [FORWARDED, HAS_REFERRER, FOR_ROBOTS_TXT, DISALLOWED] = [1, 2, 4, 8];
 
 /**
  * Turns logged requests into hits. It holds them in columns, so that they can be counted many at a time: reading a log
- * pushes the tallies out of the processor's cache, and counting each line as it is read takes twice as long.
+ * pushes the tallies out of the processor's cache, and counting each line as it is read is slower.
  */
 export class HitQueue {
-  readonly #visitors: Visitors;
   readonly #targetCache: TargetCache;
-  readonly #addresses: (AddressKey | undefined)[] = [];
-  readonly #userAgents: UserAgent[] = [];
+  readonly #visitors: Visitor[] = [];
   readonly #targets: (Target | undefined)[] = [];
   readonly #times: Float64Array;
   readonly #bytes: Float64Array;
@@ -42,8 +35,7 @@ export class HitQueue {
   #start = 0;
   #end = 0;
 
-  constructor(capacity: number, visitors: Visitors, targetCache: TargetCache) {
-    this.#visitors = visitors;
+  constructor(capacity: number, targetCache: TargetCache) {
     this.#targetCache = targetCache;
     this.#times = new Float64Array(capacity);
     this.#bytes = new Float64Array(capacity);
@@ -61,17 +53,11 @@ export class HitQueue {
     return this.#end === 0;
   }
 
-  push(
-    logged: LoggedRequest,
-    { key, forwarded }: LoggedClient,
-    userAgent: UserAgent,
-    disallowed: boolean,
-  ): void {
+  push(logged: LoggedRequest, visitor: Visitor, forwarded: boolean, disallowed: boolean): void {
     const { target } = logged;
     const method = METHODS.indexOf(logged.method);
     const row = this.#end++;
-    this.#addresses[row] = typeof key === "string" ? copyAddress(key) : key;
-    this.#userAgents[row] = userAgent;
+    this.#visitors[row] = visitor;
     this.#targets[row] = target === undefined ? undefined : this.#targetCache.get(target);
     this.#times[row] = logged.time ?? NaN;
     this.#bytes[row] = logged.bytes ?? 0;
@@ -91,12 +77,11 @@ export class HitQueue {
     const time = this.#times[row]!;
     const status = this.#statuses[row]!;
     const flags = this.#flags[row]!;
-    const forwarded = (flags & FORWARDED) !== 0;
     const isForRobotsTxt = (flags & FOR_ROBOTS_TXT) !== 0;
-    const visitor = this.#visitors.get(this.#addresses[row], this.#userAgents[row]!, forwarded);
+    const visitor = this.#visitors[row]!;
     const hit = (this.#hit ??= blankHit(visitor));
     hit.visitor = visitor;
-    hit.forwarded = forwarded;
+    hit.forwarded = (flags & FORWARDED) !== 0;
     hit.time = Number.isNaN(time) ? undefined : Math.floor(time);
     hit.method = METHODS[this.#methods[row]!];
     hit.target = this.#targets[row];
@@ -109,8 +94,4 @@ export class HitQueue {
     hit.disallowed = (flags & DISALLOWED) !== 0;
     return hit;
   }
-}
-
-function copyAddress(text: string): string | undefined {
-  return text.length > MAX_ADDRESS_LENGTH ? undefined : copyString(text);
 }

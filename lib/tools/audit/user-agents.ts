@@ -1,7 +1,6 @@
 import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
 import { MAX_USER_AGENT_LENGTH } from "../../verify/crawlers/declared-name.ts";
-import { type AddressKey, hashAddress } from "./address-key.ts";
 import { copyString } from "./top-counter.ts";
 
 export interface UserAgent {
@@ -15,35 +14,23 @@ export interface UserAgent {
 /** It ends with the site's address. The User-Agent of a pingback goes on. */
 const WORDPRESS = /^WordPress\/[\w.-]+; https?:\/\/(?:www\.)?([^\s/]+)(?:\/\S*)?$/;
 const MAX_USER_AGENTS = 10_000;
-const SLOTS = 2 ** 17;
 
 /** Remembers which bot each User-Agent claims to be. */
 export class UserAgentCache {
   readonly #botIndex: BotIndex;
   readonly #byText = new Map<string, UserAgent>();
-  /**
-   * The last User-Agent for each hash of an address. An address usually repeats it, and comparing with that is much
-   * faster than looking up a long string in a Map.
-   */
-  readonly #last = new Array<UserAgent | undefined>(SLOTS).fill(undefined);
 
   constructor(botIndex: BotIndex) {
     this.#botIndex = botIndex;
   }
 
-  get(text: string, address: AddressKey | undefined): UserAgent {
-    const slot = hashAddress(address ?? 0) & (SLOTS - 1);
-    const last = this.#last[slot];
-    if (last?.text === text) return last;
+  get(text: string): UserAgent {
     const short = text.length > MAX_USER_AGENT_LENGTH ? this.#shorten(text) : text;
-    return (this.#last[slot] = this.#byText.get(short) ?? this.#add(copyString(short)));
+    return this.#byText.get(short) ?? this.#add(copyString(short));
   }
 
   #add(text: string): UserAgent {
-    if (this.#byText.size === MAX_USER_AGENTS) {
-      this.#byText.clear();
-      this.#last.fill(undefined);
-    }
+    if (this.#byText.size === MAX_USER_AGENTS) this.#byText.clear();
     const claim = text === "" ? undefined : this.#botIndex.findByUserAgent(text);
     const userAgent = { text, claim, wordPressSite: WORDPRESS.exec(text)?.[1] };
     this.#byText.set(text, userAgent);

@@ -1,11 +1,13 @@
 import { isAnonymised } from "../../protocol/http/address.ts";
+import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
 import { proxyName } from "../../verify/proxies/cdns.ts";
 import { type AddressKey, addressOf, hashAddress } from "./address-key.ts";
+import type { LoggedClient } from "./client.ts";
 import type { VisitorResult } from "./tally.ts";
-import { getOrCreate } from "./top-counter.ts";
+import { copyString, getOrCreate } from "./top-counter.ts";
 import type { Activity } from "./user-agent-groups.ts";
-import type { UserAgent } from "./user-agents.ts";
+import { type UserAgent, UserAgentCache } from "./user-agents.ts";
 
 /** One address with one User-Agent. Its strings are safe to keep. */
 export interface Visitor {
@@ -31,6 +33,7 @@ export interface Visitor {
 
 const MAX_VISITORS = 100_000;
 const MAX_USER_AGENTS = 20_000;
+const MAX_ADDRESS_LENGTH = 47;
 const SLOTS = 2 ** 17;
 
 /**
@@ -39,19 +42,29 @@ const SLOTS = 2 ** 17;
  */
 export class Visitors {
   readonly #byUserAgent = new Map<string, Map<AddressKey | undefined, Visitor>>();
-  /** The last visitor for each hash of an address, which saves two lookups. */
+  /**
+   * The last visitor for each hash of an address. An address usually repeats its last User-Agent, and comparing with
+   * that is much faster than looking up a long string in a Map.
+   */
   readonly #last = new Array<Visitor | undefined>(SLOTS).fill(undefined);
+  readonly #userAgents: UserAgentCache;
   #all: Visitor[] = [];
+
+  constructor(botIndex: BotIndex) {
+    this.#userAgents = new UserAgentCache(botIndex);
+  }
 
   get isFull(): boolean {
     return this.#all.length >= MAX_VISITORS || this.#byUserAgent.size >= MAX_USER_AGENTS;
   }
 
-  get(key: AddressKey | undefined, userAgent: UserAgent, forwarded: boolean): Visitor {
+  get({ key, forwarded }: LoggedClient, text: string): Visitor {
     const slot = hashAddress(key ?? 0) & (SLOTS - 1);
     let visitor = this.#last[slot];
-    if (!visitor || visitor.key !== key || visitor.userAgent !== userAgent.text) {
-      visitor = this.#byUserAgent.get(userAgent.text)?.get(key) ?? this.#add(key, userAgent);
+    if (!visitor || visitor.key !== key || visitor.userAgent !== text) {
+      const userAgent = this.#userAgents.get(text);
+      const safeKey = typeof key === "string" ? copyAddress(key) : key;
+      visitor = this.#byUserAgent.get(userAgent.text)?.get(safeKey) ?? this.#add(safeKey, userAgent);
       this.#last[slot] = visitor;
     }
     if (forwarded) visitor.proxy ??= "forwarded";
@@ -88,4 +101,8 @@ export class Visitors {
     this.#all.push(visitor);
     return visitor;
   }
+}
+
+function copyAddress(text: string): string | undefined {
+  return text.length > MAX_ADDRESS_LENGTH ? undefined : copyString(text);
 }
