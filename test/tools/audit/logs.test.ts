@@ -205,7 +205,7 @@ it("shows the same costs and the remainder in the table and the CSV", async () =
     `"Googlebot",4,2,2,0,0,"${GOOGLEBOT}","crawler","search",2048,4,4,"200 (4)","/a (4)",1,,4,0,"2027-01-15T08:00:00Z",,,`,
     '"(others)",1,,,,,,"others",,512,,,,,,,,,,,,',
     `"(others)",1,,,,,"${BROWSER}","user-agent",,512,1,,,,,,1,0,"2027-01-15T08:00:00Z",1,,`,
-    `"(others)",1,,,,,"${BROWSER}","path",,512,1,,,,,,1,0,"2027-01-15T08:00:00Z",1,"/a",`,
+    `"(others)",1,,,,,"${BROWSER}","path",,512,1,,,,,,1,0,"2027-01-15T08:00:00Z",1,"/a?b",`,
     `"(others)",1,,,,,"${BROWSER}","heavy-address",,512,,,,,,"198.51.100.1",1,0,"2027-01-15T08:00:00Z",1,,`,
     `"Googlebot",2,,,,,"${GOOGLEBOT}","impostor",,1024,,,,,,"203.0.113.9",2,0,"2027-01-15T08:00:00Z",,,`,
   ]);
