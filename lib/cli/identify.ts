@@ -53,7 +53,7 @@ async function run(options: IdentifyFlags): Promise<void> {
   const rules = identifier.withKeysFromAgentCards(configForSavedRequests(options, settings));
   const visits =
     options.request === undefined
-      ? [{ line: 1, visit: { ip: options.ip } }]
+      ? [{ line: 1, visit: { ip: options.ip, logged: true } }]
       : (await verifySavedRequests(options.request, options, rules)).map((saved) => ({
           line: saved.line,
           visit: toVisit(saved, options.ip),

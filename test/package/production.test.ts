@@ -119,6 +119,8 @@ function followsThePage(way) {
   async function serveSite(host, options) {
     zone[`A ${host}`] = ["127.0.0.1"];
     const site = await serve(({ url }, response) => response.end(url === "/robots.txt" ? "" : PAGE), options);
+    // On a busy machine, an idle connection could otherwise close just as a request is sent on it.
+    site.server.keepAliveTimeout = 0;
     return Object.assign(site, { url: site.origin.replace("127.0.0.1", host) });
   }
 

@@ -26,6 +26,7 @@ export async function serve(handle = (_, response) => response.end("ok"), { tls 
   addCleanup(state.close);
   const host = `127.0.0.1:${server.address().port}`;
   return Object.assign(state, {
+    server,
     port: server.address().port,
     host,
     origin: `${tls ? "https" : "http"}://${host}`,

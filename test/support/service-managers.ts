@@ -1,6 +1,7 @@
 // Stand-ins for Docker Compose and systemd. Each reads the files that it is given, and starts their commands as plain
 // processes with only the variables that those files set. Neither imitates networks or sandboxes.
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect } from "vitest";
@@ -84,9 +85,7 @@ export function standInForCompose(folder, adapt) {
 
   async function build() {
     await succeeds("npm", ["run", "build", "--", "--standalone"], { cwd: folder });
-    // Containers keep their old image, and these processes must not lose their files either.
-    if (services.running.size === 0) rmSync(image, { recursive: true, force: true });
-    cpSync(join(folder, ".next/standalone"), image, { recursive: true, dereference: true });
+    await cp(join(folder, ".next/standalone"), image, { recursive: true, dereference: true });
   }
 
   function settingsOf(config, name) {

@@ -176,7 +176,7 @@ export class Auditor {
     results.set(key, pending);
 
     const ip = visitor.key === undefined ? undefined : addressText(visitor.key);
-    const visit = { ip, forwarded, userAgent: visitor.userAgent, time: time ?? null };
+    const visit = { ip, forwarded, userAgent: visitor.userAgent, time: time ?? null, logged: true };
     const check = this.#options.identifier.identify(visit).then((identification) => {
       const result = toVisitorResult(identification, claim.name, forwarded);
       results.set(key, result);
@@ -193,7 +193,7 @@ export class Auditor {
     const verdict = await verifyRequest(this.#verifierConfig, toRequest(fromLoggedRequest(logged)), {
       at: time ?? "created",
     });
-    const visit = { ip, forwarded, userAgent, verdict, time: time ?? null };
+    const visit = { ip, forwarded, userAgent, verdict, time: time ?? null, logged: true };
     const identification = await this.#options.identifier.identify(visit);
     const { claimed } = identification;
     const hit = this.#hitNow(logged, client, claimed, verdict.reason);

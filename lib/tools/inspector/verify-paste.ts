@@ -49,6 +49,7 @@ export function toVisit(
     userAgent: fieldValue(fields, "user-agent"),
     verdict,
     time: arrivedAt ?? (isLogged ? null : undefined),
+    logged: true,
     forwarded: isForwarded(fields, ip),
   };
 }

@@ -31,8 +31,8 @@ export interface Visit {
   verdict?: Verdict | undefined;
   /** When it happened, in Unix seconds, if not now. Null says that the time is not known, and the visitor is then never an impostor. */
   time?: number | null | undefined;
-  /** `ip` comes from the connection, and not from a log. Otherwise an address that ends in zeros may have been anonymised, and is never an impostor's. */
-  live?: boolean | undefined;
+  /** `ip` comes from a log, and not from the connection. One that ends in zeros may then have been anonymised, and is never an impostor's. */
+  logged?: boolean | undefined;
   /** It came with forwarding headers, and no trusted proxy is named, so `ip` may be a proxy's. */
   forwarded?: boolean | undefined;
 }
@@ -91,7 +91,7 @@ export function buildIdentifier(parts: IdentifierDependencies): InternalIdentifi
       signature,
       agent: agent ?? null,
       forwarded: visit.forwarded ?? false,
-      isAnonymised: !visit.live && address !== undefined && isAnonymised(address),
+      isAnonymised: visit.logged === true && address !== undefined && isAnonymised(address),
       timeProblem: timeProblemOf(visit),
     });
   }

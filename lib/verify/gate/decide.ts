@@ -118,13 +118,7 @@ export function createDecider({
     const userAgent = fieldValue(request.fields, "user-agent");
     const verdict = await verifyRequest(verifierConfig, request, {});
     const forwarded = !proxiesConfigured && (request.forwardedUntrusted || hasEarlierHop(request));
-    const identification = await identifier.identify({
-      ip: request.address,
-      userAgent,
-      verdict,
-      forwarded,
-      live: true,
-    });
+    const identification = await identifier.identify({ ip: request.address, userAgent, verdict, forwarded });
     const rawTarget = request.target ?? "/";
     const target = rawTarget.startsWith("/") ? rawTarget : (splitUrl(rawTarget)?.target ?? rawTarget);
     const isUnknownSigner = identification.agent !== null && identification.category === null;

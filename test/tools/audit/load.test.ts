@@ -376,8 +376,8 @@ describe("nobody is an impostor", () => {
   it("for the identifier either, unless the address is a connection's", async () => {
     const identifier = createIdentifier(IDENTIFIER);
     const visits = [
+      { ip: "203.0.113.0", logged: true },
       { ip: "203.0.113.0" },
-      { ip: "203.0.113.0", live: true },
       { ip: "203.0.113.9", time: null },
       { ip: "198.51.100.0", time: null },
     ];

@@ -53,7 +53,7 @@ const checkVisit = createOptionsCheck("identify", {
   userAgent: option.text.nullable(),
   verdict: z.looseObject({ signatures: z.array(z.unknown()) }, "Give what verify resolved to."),
   time: option.seconds.nullable(),
-  live: option.flag,
+  logged: option.flag,
   forwarded: option.flag,
 } satisfies OptionChecks<Visit>);
 
