@@ -88,7 +88,7 @@ describeDatabases("workers that share %s", (engine) => {
     expect(await survivor.fetch(`${site.origin}/again`)).toEqual(["200"]);
 
     expect(angry.paths()).toEqual(["/robots.txt", "/"]);
-    const history = await bot.history("127.0.0.1");
+    const history = (await bot.history("127.0.0.1")).filter(({ url }) => url.startsWith(site.origin));
     expect(recorded(history)).toEqual(seenBy(site));
     expect(history.map(({ status }) => status)).toEqual([404, null, null, 200, 200]);
   });
