@@ -100,9 +100,10 @@ async function printAudit(audit: Audit, format: LogsFlags["format"], site: SiteF
     printMessage(line);
 }
 
-/** An inconclusive report begins with its first caveat. Standard error repeats it, since the table may be long. */
+/** An inconclusive report, or one on the gate's records, begins with its first caveat. Standard error repeats it, since the table may be long. */
 function auditTable(audit: Audit): string[] {
-  const caveats = [...auditCaveats(audit).slice(0, isInconclusive(audit) ? 1 : 0), ...identityCaveat(audit)];
+  const needsCaveat = isInconclusive(audit) || audit.notices[0]?.startsWith("gate-");
+  const caveats = [...auditCaveats(audit).slice(0, needsCaveat ? 1 : 0), ...identityCaveat(audit)];
   return [
     ...caveats.flatMap((caveat) => [caveat, ""]),
     ...auditSections(audit).flatMap(({ rows, note }) => [...formatTable(rows), ...(note ? [note] : []), ""]),

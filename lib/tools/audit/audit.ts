@@ -31,6 +31,7 @@ export interface TallyLogsOptions extends AuditorOptions {
 }
 
 const PROXY_CAUSES = ["private-address", "cdn-address", "forwarded", "no-address"] as const;
+const FORWARDED_FOR = /^x-forwarded-for$/i;
 const MAX_SAMPLES = 5;
 const SAMPLE_LENGTH = 120;
 
@@ -40,7 +41,9 @@ class LineStats {
   skipped = 0;
   counted = 0;
   withUserAgent = 0;
+  gateRecords = 0;
   hasBytes = false;
+  hasForwardedFor = false;
   first = Infinity;
   last = -Infinity;
   isInterrupted = false;
@@ -48,11 +51,13 @@ class LineStats {
   readonly skippedSamples: Audit["skippedSamples"] = [];
   readonly warnings: Audit["warnings"] = [];
 
-  count({ time, bytes, userAgent }: LoggedRequest): void {
+  count({ time, bytes, userAgent, headers, record }: LoggedRequest): void {
     this.lines++;
     this.counted++;
     if (userAgent !== undefined) this.withUserAgent++;
     if (bytes !== undefined) this.hasBytes = true;
+    if (record?.event === "gate") this.gateRecords++;
+    if (headers.length > 0) this.hasForwardedFor ||= headers.some(([name]) => FORWARDED_FOR.test(name));
     if (time === undefined) return;
     if (time < this.first) this.first = time;
     if (time > this.last) this.last = time;
@@ -117,6 +122,7 @@ export async function tallyLogs(logs: Iterable<DecodedLog>, options: TallyLogsOp
     period,
     leftOut,
     hasBytes,
+    hasForwardedFor: stats.hasForwardedFor,
     ...totals,
   };
 }
@@ -157,7 +163,7 @@ function isInPeriod({ time }: LoggedRequest, { from, to }: TallyLogsOptions): bo
 }
 
 function noticesOf(
-  { lines, skipped, counted, withUserAgent, isInterrupted }: LineStats,
+  { lines, skipped, counted, withUserAgent, gateRecords, isInterrupted }: LineStats,
   { bots, others, unknownCauses, proxies }: Totals,
   anonymised: number,
 ): Audit["notices"] {
@@ -171,5 +177,6 @@ function noticesOf(
   if (withUserAgent < counted / 2) notices.push("no-user-agent");
   if (behindProxy > checkable / 2 || proxied > visits / 2) notices.push("proxy-addresses");
   if (anonymised > visits / 2) notices.push("anonymised-addresses");
+  if (gateRecords > 0) notices.push(gateRecords < counted ? "gate-and-server" : "gate-records");
   return notices;
 }

@@ -39,6 +39,8 @@ const MAX_CHECKS_IN_FLIGHT = 64;
 const MAX_PENDING_HITS = 20_000;
 const MAX_RESULTS = 50_000;
 const MAX_NAME_LENGTH = 300;
+/** The gate never sees the server's answer, so a request that it let through counts as served. */
+const GATE_STATUSES = new Map(Object.entries({ allow: 200, deny: 403, "ask-signature": 403, limit: 429 }));
 
 const resolveDirectClient = createClientResolver([]);
 
@@ -203,7 +205,8 @@ export class Auditor {
   }
 
   #addGateRecord(logged: LoggedRequest, client: LoggedClient, record: GateRecord): void {
-    const { claimed, conclusion, verdict } = record;
+    const { claimed, conclusion, verdict, action } = record;
+    logged.status ??= GATE_STATUSES.get(action);
     const hit = this.#hitNow(logged, client, claimed, verdict.reason);
     if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown") return this.#hold(hit);
     if (claimed === null) return this.#addUnsigned(hit);

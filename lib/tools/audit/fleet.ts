@@ -49,6 +49,8 @@ export class FleetDetector {
     // Other fleets would hide what people do, so browsers are the better measure where there are any.
     const others = this.#browsers.visitors > 0 ? this.#browsers : addTo({ ...this.#all }, own, -1);
     const isBrowser = namesBrowser(userAgent);
+    // Through a CDN, a single script comes from many addresses too.
+    if (!isBrowser && own.visitors < MIN_FLEET_ADDRESSES) return null;
     const signs = signsOf(own, others, isBrowser);
     if (signs.length === 0) return null;
     const lacksAssets = signs.includes("no-assets");

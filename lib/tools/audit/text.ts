@@ -117,6 +117,10 @@ export function auditCaveats({ notices, warnings, skipped, lines }: Audit): stri
     "mostly-unreadable": `${formatCount(skipped)} of ${formatCount(lines)} lines could not be read, so this report leaves out most of the log. Give your server's log_format or LogFormat with --log-format.`,
     "no-user-agent":
       'Most lines have no User-Agent, so they name no crawler. Log in the "combined" format, not "common".',
+    "gate-records":
+      "These are the gate's records. They show what the gate refused, and count all else as served. They cannot show what your server itself refused, or any size or query. For those, audit the server's access log instead.",
+    "gate-and-server":
+      "You gave the gate's records together with a server's log, so a request that is in both is counted twice. Audit the server's log alone: it has the gate's refusals too.",
     "anonymised-addresses":
       "Most addresses end in zeros, so the log has been anonymised. No impostor can be found in it, and no single address can be blocked.",
     "proxy-addresses":

@@ -357,12 +357,21 @@ export interface Audit extends Totals {
   period: { from: string; to: string } | null;
   /** Whether any line records the size of its response. */
   hasBytes: boolean;
+  /** Whether any line records an X-Forwarded-For header. */
+  hasForwardedFor: boolean;
   /**
    * Why the result may be incomplete: the audit was interrupted, or most lines cannot be read, have no
-   * User-Agent, or have a proxy's address or an anonymised one.
+   * User-Agent, or have a proxy's address or an anonymised one. Or the lines are the gate's records, which lack the
+   * server's answers, or are those and a server's log together, which may hold each request twice.
    */
   notices: (
-    "interrupted" | "mostly-unreadable" | "no-user-agent" | "proxy-addresses" | "anonymised-addresses"
+    | "interrupted"
+    | "mostly-unreadable"
+    | "no-user-agent"
+    | "proxy-addresses"
+    | "anonymised-addresses"
+    | "gate-records"
+    | "gate-and-server"
   )[];
   /** What was wrong with the logs and the pins. */
   warnings: AuditWarning[];
