@@ -75,12 +75,15 @@ export function unpack(
   countsFor: (status: number) => Float64Array,
 ): Iterable<{ status: number; total: number }> {
   const statuses: { status: number; total: number; counts: Float64Array }[] = [];
-  for (const number of JSON.parse(`[${packed}]`) as number[]) {
+  const numbers: number[] = JSON.parse(`[${packed}]`);
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index]!;
     const rest = Math.floor(number / dayCount);
     const count = Math.floor(rest / STATUSES);
     const status = rest - count * STATUSES;
-    let sum = statuses.find((each) => each.status === status);
-    if (!sum) statuses.push((sum = { status, total: 0, counts: countsFor(status) }));
+    let place = 0;
+    while (place < statuses.length && statuses[place]!.status !== status) place++;
+    const sum = (statuses[place] ??= { status, total: 0, counts: countsFor(status) });
     sum.total += count;
     sum.counts[number - rest * dayCount]! += count;
   }

@@ -118,8 +118,10 @@ function sumsBy(parts: Part[], column: "caller" | "host_key"): Map<string, Sums>
 /** The parts of one series must be adjacent. */
 function sumOf(parts: Part[]): Sums {
   const statuses = new Map<number, number>();
-  const [failures, refusals]: [CountsByCode, CountsByCode] = [{}, {}];
-  let [requests, bytes] = [0, 0];
+  const failures: CountsByCode = {};
+  const refusals: CountsByCode = {};
+  let requests = 0;
+  let bytes = 0;
   let previous: Series | undefined;
   for (const { series, status, total, isRefusal } of parts) {
     const byCode = isRefusal ? refusals : failures;
@@ -130,6 +132,7 @@ function sumOf(parts: Part[]): Sums {
     previous = series;
   }
   // If 503 were assigned as a key, V8 would make room for every smaller number, which for all domains is 60 MB.
-  const members = [...statuses].map(([status, total]) => `"${status}":${total}`);
+  const members: string[] = [];
+  statuses.forEach((total, status) => members.push(`"${status}":${total}`));
   return { requests, bytes, statuses: JSON.parse(`{${members.join()}}`), failures, refusals };
 }
