@@ -4,7 +4,14 @@ import { MEBIBYTE } from "../adapters/node/files.ts";
 import { parseSettings } from "../adapters/node/settings.ts";
 import { BotsealError } from "../base/errors.ts";
 import { WORDS } from "../locales/words.ts";
-import { refusesSite, restrictionsOf, withBlockList, withMoreBlocked } from "../tools/blocking/choice.ts";
+import { toByteString } from "../protocol/robots/path.ts";
+import {
+  isCoveredBy,
+  lower,
+  restrictionsOf,
+  withBlockList,
+  withMoreBlocked,
+} from "../tools/blocking/choice.ts";
 import { withServerChoice } from "../tools/blocking/earlier-rules.ts";
 import { editRobots } from "../tools/blocking/editor.ts";
 import {
@@ -15,10 +22,18 @@ import {
 } from "../tools/blocking/enforcement.ts";
 import { BlockingError } from "../tools/blocking/error.ts";
 import { givenFile, shownText } from "../tools/blocking/existing-file.ts";
-import { parseExceptions, parseBlockList } from "../tools/blocking/input.ts";
+import { isAddress, isCategory, parseExceptions, parseBlockList } from "../tools/blocking/input.ts";
 import { botsIn, choiceNotes, fileNotes, robotsOnlyNotes, sideEffectNotes } from "../tools/blocking/notes.ts";
+import {
+  isWithin,
+  TAKEN_BACK_COMMENT,
+  takenBackIn,
+  takenBackList,
+  withTakenBack,
+} from "../tools/blocking/taken-back.ts";
+import { resolveBotName } from "../verify/crawlers/block-list.ts";
 import { CATEGORIES } from "../verify/crawlers/categories.ts";
-import { compilePolicy } from "../verify/gate/policy.ts";
+import { compilePolicy, type Policy } from "../verify/gate/policy.ts";
 import { collect, command, type CommonOptions, inputName, readInput, readTextInput } from "./command.ts";
 import { print, printMessage } from "./output.ts";
 
@@ -48,7 +63,11 @@ export function rulesCommand(): Command {
       `categories, names, addresses and networks, with commas, or none (default: the choice that --robots remembers). The categories: ${CATEGORIES.join(", ")}`,
       collect,
     )
-    .option("--except <list>", "names to leave out of --block, with commas", collect)
+    .option(
+      "--except <list>",
+      "names to leave out of --block, with commas. With --keep: names, categories and addresses to take back",
+      collect,
+    )
     .addOption(
       new Option("--for <target>", "where the rules go")
         .choices(["robots", ...ENFORCERS])
@@ -60,7 +79,7 @@ export function rulesCommand(): Command {
     )
     .option(
       "--keep [file]",
-      "add to the choice that --robots remembers, and take nothing back. With your earlier server rules or policy as the file, print that file with the choice added",
+      "add to the choice that --robots remembers, and take back only what --except names. With your earlier server rules or policy as the file, print that whole file with the change",
     )
     .action(run);
 }
@@ -68,26 +87,47 @@ export function rulesCommand(): Command {
 async function run(options: RulesOptions): Promise<void> {
   const { for: target, robots, keep } = options;
   const list = withErrorCode("bad-argument", () => listArguments(options));
-  const { networks } = list;
   const earlier = await readEarlierRules(options);
-  if (target !== "robots" && networks.length > 0 && list.bots.length === 0 && !(keep && robots)) {
-    const { texts, notes } = outputFor(target, { networks, earlier }, words);
+  const body = robots === undefined ? new Uint8Array() : await readInput(robots, MEBIBYTE);
+  if (robots !== undefined && body.length === 0) printMessage(emptyFileNote(robots));
+
+  const inRobots = takenBackIn(toByteString(body));
+  const inRules =
+    target === "policy"
+      ? ((JSON.parse(earlier || "{}") as Policy).takenBack ?? [])
+      : takenBackIn(earlier ?? "");
+  const takenBack = keep ? takenBackList([...inRobots, ...inRules, ...list.except]) : [];
+  const namesTakenBack = takenBack.filter((each) => !isAddress(each));
+  const networks = list.networks.filter(
+    (network) => !takenBack.some((each) => isWithin(network, each) || isWithin(each, network)),
+  );
+  const skipped = [
+    ...list.bots.filter((name) => isCoveredBy(name, namesTakenBack)),
+    ...list.networks.filter((network) => !networks.includes(network)),
+  ];
+  const keepNotes = keepingNotes(options, list.except, skipped, `${earlier ?? ""}\n${toByteString(body)}`);
+
+  const hasOnlyAddresses =
+    list.bots.length === 0 && list.except.every(isAddress) && list.networks.length + list.except.length > 0;
+  if (target !== "robots" && hasOnlyAddresses && !(keep && robots)) {
+    const { texts, notes } = outputFor(target, { networks, earlier, takenBack }, words);
     if (earlier === undefined)
       notes.push(
         `These rules hold only addresses, so keep your rules for bots too. To print those: botseal rules --for ${target} --robots FILE`,
       );
-    return printRules(options, list, { texts, notes }, []);
+    return printRules(options, list, { texts, notes: [...notes, ...keepNotes] }, []);
   }
 
-  const body = robots === undefined ? new Uint8Array() : await readInput(robots, MEBIBYTE);
-  if (robots !== undefined && body.length === 0) printMessage(emptyFileNote(robots));
   const edit = withErrorCode("file-unreadable", () =>
     editRobots(givenFile(body), (choice) => {
-      if (keep) return withMoreBlocked(withServerChoice(choice, earlier ?? ""), list.bots, list.except);
+      if (keep) return withMoreBlocked(withServerChoice(choice, earlier ?? ""), list.bots, namesTakenBack);
       return options.block ? withBlockList(choice, list.bots, list.except) : choice;
     }),
   );
-  if (!options.block && edit.earlierChoice.size === 0 && edit.choice.size === 0)
+  // robots.txt is public, so it lists no address.
+  const file = withTakenBack(toByteString(edit.bytes), keep || options.block ? namesTakenBack : inRobots);
+  const bytes = Buffer.from(file, "latin1");
+  if (!options.block && takenBack.length === 0 && edit.earlierChoice.size === 0 && edit.choice.size === 0)
     throw new BotsealError("bad-argument", "There is no choice to write rules for.", {
       hint: "Give --block, or --robots with a file that Botseal has written into.",
     });
@@ -95,8 +135,8 @@ async function run(options: RulesOptions): Promise<void> {
 
   const output =
     target === "robots"
-      ? { texts: [shownText(edit.bytes)], notes: [] as string[] }
-      : outputFor(target, { bots: restrictions, networks, earlier }, words);
+      ? { texts: [shownText(bytes)], notes: [] as string[] }
+      : outputFor(target, { bots: restrictions, networks, earlier, takenBack }, words);
   const { notes } = output;
   if (target === "robots") {
     notes.push(
@@ -115,13 +155,8 @@ async function run(options: RulesOptions): Promise<void> {
       notes.push("These rules leave out your delays. The robots.txt tool gives nginx a rule for them.");
     notes.push(...robotsOnlyNotes(restrictions, words));
   }
-  const stillRefused = keep ? list.except.filter((name) => refusesSite(edit.choice, name)) : [];
-  const except = list.except.filter((name) => !stillRefused.includes(name));
-  notes.push(...choiceNotes(edit, restrictions, { except }, words));
-  if (stillRefused.length > 0)
-    notes.push(
-      `You refused ${stillRefused.join(", ")} before, and --keep takes nothing back. To do that, give your whole choice without --keep.`,
-    );
+  const except = keep ? list.except.filter((name) => edit.choice.has(lower(name))) : list.except;
+  notes.push(...choiceNotes(edit, restrictions, { except }, words), ...keepNotes);
   if (!keep && options.block && list.bots.length === 0 && edit.choice.size > 0) {
     const kept = [...edit.choice.values()].map(({ name }) => name).join(", ");
     notes.push(`What you chose in the robots.txt tool for ${kept} stays. Take it back in that tool.`);
@@ -129,7 +164,36 @@ async function run(options: RulesOptions): Promise<void> {
   if (edit.droppedNames.length > 0)
     notes.push(`The names no longer refused: ${edit.droppedNames.join(", ")}.`);
   const names = botsIn(restrictions).map(({ name }) => name);
-  printRules(options, list, output, names, target === "robots" ? edit.bytes : undefined);
+  printRules(options, list, output, names, target === "robots" ? bytes : undefined);
+}
+
+/** `skipped` are in --block but have been taken back. `files` is the text of the earlier rules and robots.txt. */
+function keepingNotes(
+  { keep, for: target }: RulesOptions,
+  except: string[],
+  skipped: string[],
+  files: string,
+): string[] {
+  if (target !== "robots" && target !== "cloudflare" && typeof keep !== "string")
+    return [
+      "If you keep other rules in the same file, do not save this over it. Give that file with --keep FILE, and they stay.",
+    ];
+  if (!keep) return [];
+  const takenBack = takenBackList([...except, ...skipped]).filter(
+    (each) => target !== "robots" || !isAddress(each),
+  );
+  if (takenBack.length === 0) return [];
+  const unknown = takenBack.filter(
+    (each) =>
+      except.includes(each) &&
+      (isAddress(each) || (!isCategory(each) && resolveBotName(each)?.unlisted)) &&
+      !lower(files).includes(lower(each)),
+  );
+  const place = target === "policy" ? "“takenBack” in the policy" : `the line “${TAKEN_BACK_COMMENT}”`;
+  return [
+    `Not refused, because you have taken it back: ${takenBack.join(", ")}. No later --keep refuses it again, unless you delete it from ${place} and from any other of your files that lists it.`,
+    ...(unknown.length > 0 ? [`No earlier rule names ${unknown.join(", ")}. Check the spelling.`] : []),
+  ];
 }
 
 function emptyFileNote(file: string): string {
@@ -154,7 +218,7 @@ async function readEarlierRules({ keep: file, for: target }: RulesOptions): Prom
     throw new BotsealError("file-unreadable", `${inputName(file)} holds more than rules for one site.`, {
       hint: "Give --keep the file that your configuration includes for Botseal's rules.",
     });
-  printMessage(`This is ${file} with your choice added. Save it in that file's place, and reload.`);
+  printMessage(`This is ${file} with your change. Save it in that file's place, and reload.`);
   return text;
 }
 
@@ -193,9 +257,15 @@ function listArguments(options: RulesOptions): ListArguments {
   const badArgument = (message: string, hint: string): BotsealError =>
     new BotsealError("bad-argument", message, { hint });
   const text = options.block?.join(",");
-  const except = parseExceptions(options.except?.join(",") ?? "");
-  if (text === undefined && except.length > 0)
-    throw badArgument("--except leaves names out of --block.", "Give --block too.");
+  const exceptText = options.except?.join(",") ?? "";
+  const except = options.keep
+    ? Object.values(parseBlockList(exceptText)).flat()
+    : parseExceptions(exceptText);
+  if (text === undefined && except.length > 0 && !options.keep)
+    throw badArgument(
+      "--except leaves names out of --block.",
+      "Give --block too. To take back an earlier block, give --keep.",
+    );
   const takesFile = options.for !== "robots" && options.for !== "cloudflare";
   if (typeof options.keep === "string" && !takesFile)
     throw badArgument(`--keep takes no file with --for ${options.for}.`, "Write --keep --robots FILE.");
@@ -206,14 +276,14 @@ function listArguments(options: RulesOptions): ListArguments {
     );
   if (options.keep && text?.trim().toLowerCase() === "none")
     throw badArgument(
-      "--block none takes a choice back, and --keep takes nothing back.",
-      "Leave one of them out.",
+      "--block none takes back the whole choice, so it cannot go with --keep.",
+      "To take back a part of it, write --keep with --except NAME.",
     );
   if (text === undefined || text.trim().toLowerCase() === "none") return { bots: [], networks: [], except };
   const { bots, networks } = parseBlockList(text);
   if (bots.length === 0 && networks.length === 0)
     throw badArgument("--block names nobody.", "To take earlier rules back, write --block none.");
-  if (bots.length === 0 && except.length > 0)
+  if (bots.length === 0 && except.length > 0 && !options.keep)
     throw badArgument(
       "--except leaves names out of --block, which has only addresses.",
       "Add a category or a name.",

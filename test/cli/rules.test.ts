@@ -111,7 +111,7 @@ describe("--keep", () => {
     const cwd = scratchFolder();
     for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
     return async (args, saveAs) => {
-      const result = await botseal(`rules --block ${args}`, { cwd });
+      const result = await botseal(`rules ${args.startsWith("--") ? "" : "--block "}${args}`, { cwd });
       if (saveAs) writeFileSync(join(cwd, saveAs), result.stdout);
       return result;
     };
@@ -122,8 +122,10 @@ describe("--keep", () => {
     await run("ai-training,MJ12bot --except CCBot --for robots --robots robots.txt", "robots.txt");
     const later = await run("AhrefsBot,ai-training --except GPTBot --for robots --robots robots.txt --keep");
     expect(later.stdout).toContain("# BEGIN botseal rules: ai-training, AhrefsBot, MJ12bot\n");
-    expect(later.stdout.match(/^# botseal for.*/gm)).toEqual(["# botseal for CCBot: except"]);
-    expect(later.stderr).toContain("You refused GPTBot before");
+    expect(later.stdout.match(/^# botseal for.*/gm)).toEqual([
+      "# botseal for CCBot: except",
+      "# botseal for GPTBot: except",
+    ]);
   });
 
   it.each(["nginx", "apache", "caddy"])("keeps %s's bots, addresses and own lines", async (target) => {
@@ -163,9 +165,71 @@ describe("--keep", () => {
   });
 
   it.each([
+    ["robots", "--robots a --keep", "\uFEFFUser-agent: *\r\nDisallow: /own\r\n"],
+    ["nginx", "--keep a", "location /own { return 403; }"],
+    ["apache", "--keep a", "RewriteRule /own - [F]"],
+    ["caddy", "--keep a", "respond /own 403"],
+    ["policy", "--keep a", '{"rules": [{"path": "/own", "action": "deny"}]}'],
+  ])("takes single blocks back for %s, keeps all else, and still does next week", async (target, keep, a) => {
+    const run = inFolder({ a });
+    const change = async (args) => {
+      const { status, stdout, stderr } = await run(`${args} --for ${target} ${keep}`, "a");
+      expect(status, stderr).toBe(0);
+      return stdout;
+    };
+    const addresses = target === "robots" ? "" : ",192.0.2.1,192.0.2.2,2001:db8::/48";
+    const weekly = `ai-training,seo,TeaPriceBot,LanternBot${addresses}`;
+    await change(weekly);
+    await change("--except GPTBot,TeaPriceBot,seo");
+    const text = await change("--except 192.0.2.1,2001:db8::/48");
+    const rules =
+      target === "policy" ? JSON.stringify(JSON.parse(text).rules) : text.replace(/^\uFEFF?#.*/gm, "");
+    const denials =
+      target === "robots"
+        ? rules
+            .split(/\r\n\r\n/)
+            .filter((group) => /Disallow: \/\r/.test(`${group}\r`))
+            .join()
+        : rules;
+    const refused = [
+      "ClaudeBot",
+      "GPTBot",
+      "TeaPriceBot",
+      "LanternBot",
+      "AhrefsBot",
+      '"seo"',
+      "192.0.2.1",
+      "192.0.2.2",
+      "2001:db8",
+    ];
+    expect(refused.filter((each) => denials.includes(each))).toEqual([
+      "ClaudeBot",
+      "LanternBot",
+      ...(addresses ? ["192.0.2.2"] : []),
+    ]);
+    expect(text).toContain("/own");
+    expect(text.includes("192.0.2.1")).toBe(target !== "robots");
+    const later = await change(`${weekly},AhrefsBot`);
+    if (target !== "policy") expect(later).toBe(text);
+    else
+      expect(JSON.stringify(JSON.parse(later).rules)).not.toMatch(/GPTBot|TeaPrice|Ahrefs|seo|192.0.2.1|db8/);
+  });
+
+  it("says when a take-back cannot work", async () => {
+    const run = inFolder();
+    await run("192.0.2.0/24 --for nginx --keep a", "a");
+    expect(await run("--except 192.0.2.1 --for nginx --keep a")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("--except 192.0.2.0/24"),
+    });
+    expect((await run("--except TeePriceBot --for nginx --keep a")).stderr).toContain("Check the spelling");
+    expect((await run("seo --for nginx")).stderr).toContain("do not save this over it");
+  });
+
+  it.each([
     ["seo --for nginx --keep", "no earlier choice"],
     ["seo --for robots --keep site.conf", "takes no file"],
-    ["none --for nginx --keep a.conf", "takes nothing back"],
+    ["none --for nginx --keep a.conf", "--except NAME"],
     ["seo --for nginx --keep site.conf", "more than rules for one site"],
     ["seo --for caddy --keep Caddyfile", "more than rules for one site"],
     ["seo --for policy --keep site.conf", "not valid JSON"],

@@ -92,6 +92,12 @@ describe("every route", () => {
     ]);
   });
 
+  it("does not slow Jetpack", async () => {
+    const call = () => site.visit("/xmlrpc.php?for=jetpack", { from: "192.0.101.5", method: "POST" });
+    const answers = await Promise.all(Array.from({ length: 30 }, call));
+    expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200]));
+  });
+
   it("counts a request once, however often nginx redirects it", async () => {
     const perMinute = Object.keys(ROUTES).length;
     await site.setPolicy({ rules: [{ userAgent: "Counted", action: "limit", perMinute, shared: true }] });

@@ -12,6 +12,8 @@ const ICON = /favicon|apple-touch-icon/i;
 /** Links from advertisements and social networks add these to an ordinary page. */
 const TRACKING_PARAMETER = /^(?:utm_\w+|\w*clid|[gw]braid|gad_\w+|mc_[ce]id|srsltid|ref)$/;
 
+export const isTracking = (name: string): boolean => TRACKING_PARAMETER.test(name);
+
 /** The requests for one path that name no bot. */
 export class PathEntry extends AnswerCount {
   maxUncounted = 0;
@@ -31,7 +33,7 @@ export class PathEntry extends AnswerCount {
     this.label = { text: value };
     const [path = "", names] = value.split("?");
     this.isAsset = ASSET.test(path) && !ICON.test(path);
-    this.hasQuery = !!names && !names.split("&").every((name) => TRACKING_PARAMETER.test(name));
+    this.hasQuery = !!names && !names.split("&").every(isTracking);
   }
 
   count(hit: Hit, userAgent: Label): void {

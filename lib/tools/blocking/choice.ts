@@ -33,7 +33,7 @@ function keysFor(name: string): string[] {
   return bot ? selectorsOf(bot) : [];
 }
 
-const isCoveredBy = (name: string, names: string[]): boolean =>
+export const isCoveredBy = (name: string, names: string[]): boolean =>
   names.some((each) => keysFor(name).includes(lower(each)));
 
 /** Adds to what was chosen before. Letting a category in also lifts the earlier blocks of its members. */
@@ -71,10 +71,18 @@ export function withBlockList(
   return withExceptions(withChange(next, block, { access: "block" }), except, choice);
 }
 
-/** Adds to the bots that are refused the whole site. An exception cannot take back an earlier block. */
-export function withMoreBlocked(choice: BlockingChoice, block: string[], except: string[]): BlockingChoice {
-  const notYetRefused = except.filter((name) => !refusesSite(choice, name));
-  return withExceptions(withChange(choice, block, { access: "block" }), notYetRefused, choice);
+/** Adds to the bots that are refused the whole site. The names and categories in `takenBack` are let in, whenever they were chosen. */
+export function withMoreBlocked(
+  choice: BlockingChoice,
+  block: string[],
+  takenBack: string[],
+): BlockingChoice {
+  const next = new Map(withChange(choice, block, { access: "block" }));
+  for (const [key, entry] of next)
+    if (entry.access === "block" && isCoveredBy(entry.name, takenBack))
+      next.set(key, { ...entry, access: undefined });
+  const names = takenBack.filter((name) => !isCategory(name));
+  return withExceptions(next, names, choice);
 }
 
 /** Leaves names out of one change. They keep the other paths and any other delay that the `earlier` choice gave them. */

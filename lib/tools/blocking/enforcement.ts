@@ -5,11 +5,18 @@ import { resolveBotName } from "../../verify/crawlers/block-list.ts";
 import type { Policy } from "../../verify/gate/policy.ts";
 import type { Restriction } from "./choice.ts";
 import { cloudflareAddressRules, cloudflareRules, FREE_RULES } from "./cloudflare.ts";
-import { mergePolicy, mergeServerFile, newNetworks } from "./earlier-rules.ts";
+import {
+  mergePolicy,
+  mergeServerFile,
+  newNetworks,
+  withoutDenials,
+  withoutNetworks,
+} from "./earlier-rules.ts";
 import { isName } from "./input.ts";
 import { noteAbout } from "./notes.ts";
 import { isIdentified, policyOf, prefixOf } from "./policy.ts";
 import { addressRules, isEnforceable, serverRules } from "./servers.ts";
+import { withTakenBack } from "./taken-back.ts";
 
 export const ENFORCERS = ["nginx", "apache", "caddy", "cloudflare", "policy"] as const;
 export type Enforcer = (typeof ENFORCERS)[number];
@@ -19,7 +26,7 @@ export type EnforcementOutput = { texts: string[]; notes: string[] };
 /**
  * Rules for bots replace the earlier ones, since robots.txt remembers that whole choice. Rules for addresses are kept
  * apart and replace none, since nothing remembers those. With `earlier`, a server's file or a valid policy, the text
- * is that whole file with the rules added.
+ * is that whole file with the rules added, and those for `takenBack` removed.
  */
 export function outputFor(
   target: Enforcer,
@@ -27,12 +34,17 @@ export function outputFor(
     bots,
     networks = [],
     earlier,
-  }: { bots?: Restriction[]; networks?: string[]; earlier?: string | undefined },
+    takenBack = [],
+  }: { bots?: Restriction[]; networks?: string[]; earlier?: string | undefined; takenBack?: string[] },
   words: Words,
 ): EnforcementOutput {
   const { kinds, builder } = words;
   if (target === "policy") {
-    const policy = mergePolicy(JSON.parse(earlier || "{}") as Policy, policyOf(bots ?? [], networks));
+    const kept = withoutDenials(JSON.parse(earlier || "{}") as Policy, takenBack);
+    const policy = {
+      ...mergePolicy(kept, policyOf(bots ?? [], networks)),
+      ...(takenBack.length > 0 && { takenBack }),
+    };
     const place = bots ? kinds.policyPlace : kinds.addresses.policyPlace;
     const notes = [...(earlier === undefined ? [place] : []), ...policyNotes(bots ?? [], words)];
     return { texts: [`${JSON.stringify(policy, null, 2)}\n`], notes };
@@ -53,7 +65,8 @@ export function outputFor(
     const added = newNetworks(networks, earlier);
     if (added.length > 0) texts.push(addressRules(target, added));
     if (networks.length > 0) notes.push(kinds.behindProxy);
-    return { texts: [mergeServerFile(earlier, texts)], notes };
+    const file = mergeServerFile(withoutNetworks(target, withTakenBack(earlier, []), takenBack), texts);
+    return { texts: [withTakenBack(file, takenBack)], notes };
   }
   notes.push(builder.places[target]);
   if (bots) notes.push(kinds.replaceBlock);

@@ -63,6 +63,7 @@ export function readablePath(path: string): string {
   });
 }
 
+export const isAddress = (text: string): boolean => IP_ADDRESS.test(text);
 export const isCategory = (name: string): name is Category => CATEGORIES.includes(name as Category);
 
 /** Taken for a bot's name, "ai-train" or "scanners" would block nobody. */

@@ -14,7 +14,7 @@ import { isCategory } from "./input.ts";
 
 /** A request is refused if it matches one entry of each list that has any, and none of `exempt`. */
 type RefusalConditions = Record<"agents" | "exempt" | "paths" | "networks", readonly string[]>;
-type Server = keyof typeof WRITERS;
+export type Server = keyof typeof WRITERS;
 
 const WRITERS = { nginx: nginxRule, apache: apacheRule, caddy: caddyRule };
 /** nginx refuses a parameter of 4,096 bytes. */
@@ -152,7 +152,7 @@ export function nginxLimits(restrictions: readonly Restriction[]): [http?: strin
 }
 
 /** Matches an address's bytes. A socket for both families gives IPv4 addresses in their IPv6 form. */
-function networkRegex(network: string): string {
+export function networkRegex(network: string): string {
   const [address, bits] = parseRange(network)!;
   const bytes = address.toByteArray();
   const hex = (byte: number): string => `\\x${byte.toString(16).padStart(2, "0")}`;

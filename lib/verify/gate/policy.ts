@@ -57,6 +57,8 @@ export interface Policy {
    * matches none is allowed.
    */
   rules?: readonly PolicyRule[] | undefined;
+  /** The bots and addresses that `botseal rules --keep` must not refuse again. The gate does not act on this list. */
+  takenBack?: readonly string[] | undefined;
 }
 
 /** One value or several, of which any may match. */
@@ -105,7 +107,7 @@ const ruleSchema = strictObject({
     'Anybody can send any User-Agent, so "userAgent" lets nobody in. Add "address" or "agent" to this rule.',
   );
 
-const policySchema = strictObject({ rules: listOf(ruleSchema) });
+const policySchema = strictObject({ rules: listOf(ruleSchema), takenBack: listOf(nonEmptyText) });
 
 export type ParsedPolicyRule = z.output<typeof ruleSchema>;
 

@@ -234,6 +234,42 @@ describe("what already holds", () => {
     expect([headlines, commands]).toEqual([["The block is working for GPTBot"], []]);
   });
 
+  it("lists a refused flood once, and dates a block from its first refusal", async () => {
+    const flood = posts(300, "/xmlrpc.php", (index) => `80.5.1.${1 + (index % 2)}`, REFUSED);
+    const { about } = await advise([
+      crawl(9, GPTBOT, { day: 1 }),
+      crawl(9, GPTBOT, { ...REFUSED, day: 3 }),
+      flood,
+    ]);
+    expect(about(/working/).items).toEqual([
+      expect.stringMatching(/^GPTBot: refused ever since \d+-\d+-03/),
+      "/xmlrpc.php: 300 of 300 requests refused.",
+    ]);
+  });
+
+  it("counts the gate's refusals in its records, and says what they cannot show", async () => {
+    const records = (claimed, conclusion, action) =>
+      `${JSON.stringify({ event: "gate", claimed, conclusion, action, path: "/", userAgent: claimed, verdict: { reason: "unsigned" } })}\n`.repeat(
+        30,
+      );
+    const text =
+      records("Googlebot", "genuine", "deny") +
+      records("Googlebot", "impostor", "deny") +
+      records("GPTBot", "genuine", "limit");
+    const { headlines, html } = await advise(text);
+    expect(headlines).toEqual([
+      "The real Googlebot is being refused",
+      "The blocks are working for GPTBot and false Googlebots",
+    ]);
+    expect(html).toContain("cannot show what your server itself refused");
+    expect((await advise(text + logOf(readers(3)))).html).toContain("counted twice");
+  });
+
+  it("does not advise again what was taken back", async () => {
+    const robots = new TextEncoder().encode("# Taken back: LanternBot, seo\n");
+    expect((await advise([crawl(50, "LanternBot/1.0"), crawl(40, AHREFS)], { robots })).commands).toEqual([]);
+  });
+
   it("advises a block again once it has been lifted", async () => {
     expect((await advise([crawl(300, GPTBOT, REFUSED), crawl(30, GPTBOT)])).lists.nginx).toBe("ai-training");
   });
@@ -341,7 +377,7 @@ describe("the load that has no name", () => {
       crawl(30, GPTBOT),
     ]);
     expect(findings[0].headline).toMatch(/^A fleet on 1,392 addresses/);
-    expect(findings[0].advice).toMatch(/slow the 1 real visitor [^]*Anubis/);
+    expect(findings[0].advice).toMatch(/slow at least 1 real visitor [^]*Anubis/);
     expect(ruleOf(findings[0])).toEqual({
       userAgent: OLD_CHROME,
       action: "limit",
@@ -405,8 +441,59 @@ describe("the load that has no name", () => {
 
   it("finds that flood under a library's name too, but not in Jetpack's", async () => {
     const under = (agent) => advise([readers(20), posts(300, "/xmlrpc.php", addressOf, { agent })]);
-    expect((await under("python-requests/2.32.3")).findings[0].steps[0].lines[1]).toContain("return 403");
+    expect((await under("python-requests/2.32.3")).findings[0].steps[0].lines.at(-1)).toContain("return 403");
     expect((await under("Jetpack by WordPress.com")).findings.flatMap(({ steps }) => steps)).toEqual([]);
+  });
+
+  it("finds a flood that adds Jetpack's parameter, and takes no attacker for a monitor", async () => {
+    const path = "/xmlrpc.php?for=jetpack";
+    const jetpack = posts(300, `${path}&token=a`, () => "192.0.101.5", { agent: "Jetpack by WordPress.com" });
+    expect((await advise([readers(400), jetpack])).about(/xmlrpc/)).toBeUndefined();
+    const visits = [readers(400), jetpack, posts(300, path, (index) => `80.5.${index % 2}.1`)];
+    const { about, terminal } = await advise(visits);
+    expect(about(/xmlrpc/).steps[0].lines.join()).toContain("192.0.64.0/18");
+    expect(terminal).not.toContain("a monitor");
+    const proxied = await advise(visits, { trustedProxies: ["10.0.0.1"] });
+    expect(proxied.about(/xmlrpc/).steps[0].caption).toMatch(/^For Cloudflare/);
+  });
+
+  it("gives rules on the query that a fleet asks for, when readers share its User-Agent", async () => {
+    const path = "/shop/?orderby=price&colour=1&utm_source=a";
+    const { findings } = await advise([
+      fleet(900, { agent: BROWSER, path }),
+      readers(30),
+      readers(9, { agent: OLD_CHROME }),
+    ]);
+    const [{ detail, advice, steps }] = findings;
+    expect(detail).toContain("/shop/?colour&orderby");
+    expect(advice).toMatch(/^At least \d+ real visitors[^]*who use colour and orderby/);
+    expect(steps[0].lines[0]).toMatch(
+      /path eq "\/shop\/" and .*"colour=" and .*"orderby=" and not cf.client.bot$/,
+    );
+    const policy = compilePolicy({ rules: [ruleOf({ steps: steps.slice(1) })] });
+    const isLimited = (target, conclusion = "unknown") =>
+      policy.evaluate({ target, identification: { conclusion, claimed: null }, verdict: {} }).limit?.shared ??
+      false;
+    expect([
+      isLimited(path),
+      isLimited(path, "genuine"),
+      isLimited("/shop/"),
+      isLimited("/shop/?page=2"),
+    ]).toEqual([true, false, false, false]);
+  });
+
+  it("behind Cloudflare, takes no script for a fleet, and first names the option that reads the log", async () => {
+    const script = times(200, (index) => ({
+      ip: `172.70.1.${index + 1}`,
+      agent: "-",
+      path: `/api/${index}`,
+    }));
+    const text = logOf([...readers(40, { ip: "172.70.2.1" }), ...script]);
+    const { about, terminal } = await advise(text);
+    expect([about(/fleet/), terminal.match(/The HTML report has/g).length]).toEqual([undefined, 1]);
+    expect(about(/Cloudflare/).advice).not.toContain("--trusted-proxy");
+    const forwarded = await advise(text.replaceAll("\n", ' "80.1.1.1"\n'));
+    expect(forwarded.about(/Cloudflare/).advice).toMatch(/^First .* --trusted-proxy cloudflare/);
   });
 
   it("says so when most requests are scanners' guesses", async () => {
@@ -422,7 +509,6 @@ describe("the load that has no name", () => {
   });
 
   it.each([
-    ["Jetpack's calls", posts(300, "/xmlrpc.php?for=jetpack&token=1", addressOf)],
     ["the site's own forms", posts(300, "/wp-admin/admin-ajax.php", () => "70.1.1.9")],
     ["guesses from too many addresses to limit", posts(300, "/wp-login.php", addressOf)],
     ["guesses through a CDN", posts(300, "/wp-login.php", () => "162.158.88.115")],

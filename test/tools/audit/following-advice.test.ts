@@ -130,7 +130,7 @@ it(
       ...all(SLOWED, [200, 429]),
     });
     expect(headlinesIn(second.html)).toEqual([
-      expect.stringMatching(/^python-requests cost you the most/),
+      expect.stringMatching(/^python-requests made 25 requests/),
       expect.stringMatching(/^The blocks are working/),
       expect.stringMatching(/^Real search engines made 20 requests/),
     ]);
@@ -186,6 +186,23 @@ describe.each([
       expect(await probeBehaviour(server)).toEqual(BASELINE_BEHAVIOUR);
     },
   );
+
+  it("stops a flood that adds Jetpack's parameter, by a rule beside the first", { tags: [tag] }, async () => {
+    const path = "/xmlrpc.php?for=jetpack";
+    const ruleAgainst = async (visits) => {
+      const { stdout } = await botseal("logs --offline --format html", { input: logOf(visits) });
+      return stepOf(stdout, new RegExp(`^For ${name}[^]*xmlrpc`));
+    };
+    // A loopback address stands in for one of Jetpack's.
+    const strict = (await ruleAgainst(post(250, "80.5.1.1", path)))
+      .replace("54.232.116.4", "127.0.0.4")
+      .replace("\\x36\\xe8\\x74", "\\x7f\\x00\\x00");
+    const server = await start(`${await ruleAgainst(UNWANTED.xmlrpc)}\n${strict}`);
+    const status = async (localAddress) =>
+      (await rawRequest(server.origin, { path, method: "POST", localAddress })).status;
+    expect([await status("127.0.0.1"), await status("127.0.0.4")]).toEqual([403, 200]);
+    expect(await probeBehaviour(server)).toEqual(BASELINE_BEHAVIOUR);
+  });
 });
 
 it("limits sign-ins in nginx, and breaks nothing else", { tags: ["nginx"] }, async () => {

@@ -3,6 +3,7 @@ import { toByteString } from "../../../protocol/robots/path.ts";
 import type { BlockingChoice } from "../../blocking/choice.ts";
 import { BlockingError } from "../../blocking/error.ts";
 import { readMarks } from "../../blocking/marks.ts";
+import { takenBackIn } from "../../blocking/taken-back.ts";
 import type { Card } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
 import { addressFindings } from "./addresses.ts";
@@ -30,10 +31,10 @@ export interface Advice {
 
 export function auditAdvice(audit: Audit, { robots, trustedProxies = [] }: SiteFacts = {}): Advice {
   const remembered = rememberedChoice(robots);
-  const bots = botsOf(audit, remembered);
+  const bots = botsOf(audit, remembered, takenBackIn(toByteString(robots ?? "")));
   const findings = [
     ...refusedFindings(audit, bots),
-    ...pathFindings(audit, !audit.notices.includes("proxy-addresses")),
+    ...pathFindings(audit, !audit.notices.includes("proxy-addresses") && trustedProxies.length === 0),
     ...fleetFindings(audit),
     proxyFinding(audit),
     ...addressFindings(audit),

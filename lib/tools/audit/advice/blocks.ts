@@ -1,11 +1,12 @@
 // Findings about the blocks that are already in place: which hold, and who gets round them.
+import { isWithin } from "../../blocking/taken-back.ts";
 import { formatCount, pluralize } from "../../drawing/format.ts";
 import { shorten } from "../text.ts";
 import type { Audit } from "../types.ts";
 import { type Bot, isWelcome } from "./bots.ts";
 import { type AuditFinding, isHeld, isNotable, isOrAre, listSome, loadOf, WEIGHT } from "./finding.ts";
 import { isFleetLimited } from "./fleets.ts";
-import { isPathHeld } from "./paths.ts";
+import { isGuessing, isPathHeld } from "./paths.ts";
 import { describeRefusals } from "./refused.ts";
 
 const MAX_ITEMS = 8;
@@ -37,17 +38,25 @@ function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   const impostors = audit.crawlers.flatMap(({ token, answers: { impostor } }) =>
     impostor && isHeld(impostor) ? [[`false ${token}s`, refusedOf(impostor)]] : [],
   );
+  // One flood shows under its path, its User-Agent, its addresses and their network, and is listed once.
+  const fleets = audit.unnamed.userAgents.filter(
+    (group) => isFleetLimited(group) && !isGuessing(group, audit),
+  );
+  const paths = audit.unnamed.paths
+    .filter((path) => isNotable(path, audit) && isPathHeld(path))
+    .filter(({ value }) => !fleets.some(({ samplePath }) => samplePath === value));
+  const sources = audit.heavyHitters
+    .filter((hitter) => !hitter.proxy && hitter.assets === 0 && isNotable(hitter, audit) && isHeld(hitter))
+    .filter(({ samplePath }) => !paths.some(({ value }) => value === samplePath));
   const entries = [
     ...held.map((bot) => [bot.name, describeRefusals(bot)]),
-    ...audit.unnamed.paths
-      .filter((path) => isNotable(path, audit) && isPathHeld(path))
-      .map((path) => [shorten(path.value), refusedOf(path)]),
-    ...audit.unnamed.userAgents
-      .filter(isFleetLimited)
-      .map((group) => ["a fleet", `${refusedOf(group)}, under “${shorten(group.value)}”`]),
-    ...audit.heavyHitters
-      .filter((hitter) => !hitter.proxy && hitter.assets === 0 && isNotable(hitter, audit) && isHeld(hitter))
-      .map((hitter) => [hitter.address, refusedOf(hitter)]),
+    ...paths.map((path) => [shorten(path.value), refusedOf(path)]),
+    ...fleets.map((group) => ["a fleet", `${refusedOf(group)}, under “${shorten(group.value)}”`]),
+    ...sources
+      .filter(
+        (source) => !sources.some((other) => other !== source && isWithin(other.address, source.address)),
+      )
+      .map((source) => [source.address, refusedOf(source)]),
     ...impostors,
     ...obeying.map(({ name }) => [name, "it read robots.txt, and asked for no page"]),
   ];

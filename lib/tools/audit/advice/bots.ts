@@ -1,7 +1,7 @@
 // Each bot as the advice sees it: without its impostors, and with how the server treats it now.
 import { blockList, resolveBotName } from "../../../verify/crawlers/block-list.ts";
 import type { Category } from "../../../verify/crawlers/categories.ts";
-import { type BlockingChoice, isExempt, lower, refusesSite } from "../../blocking/choice.ts";
+import { type BlockingChoice, isCoveredBy, isExempt, lower, refusesSite } from "../../blocking/choice.ts";
 import { isCategory, isName } from "../../blocking/input.ts";
 import { sumTraffic } from "../text.ts";
 import type { Audit, CrawlerAnswers, CrawlerTotals, Traffic } from "../types.ts";
@@ -19,7 +19,7 @@ export interface Bot extends Traffic {
   treatment: Treatment;
   /** The owner's robots.txt remembers a choice that refuses it the whole site. */
   isChosen: boolean;
-  /** That choice makes an exception for it. */
+  /** That choice makes an exception for it, or its block was taken back. */
   isExcepted: boolean;
   /** A rule on its name shuts out nobody that the site needs. */
   isSafeToRefuse: boolean;
@@ -40,7 +40,7 @@ const LIFTED_RUN = 20;
 export const isWelcome = ({ category }: { category: Category }): boolean => WELCOME.includes(category);
 
 /** The busiest first. */
-export function botsOf(audit: Audit, choice: BlockingChoice): Bot[] {
+export function botsOf(audit: Audit, choice: BlockingChoice, takenBack: string[]): Bot[] {
   const bots = audit.crawlers.flatMap((totals): Bot[] => {
     const [genuine, unknown] = [totals.answers.genuine, totals.answers.unknown].map(
       (part) => part && withClosed(part),
@@ -61,7 +61,9 @@ export function botsOf(audit: Audit, choice: BlockingChoice): Bot[] {
         isGenuine: genuine !== undefined,
         treatment,
         isChosen: choice.size > 0 && !isCategory(name) && refusesSite(choice, name),
-        isExcepted: isExempt(choice.get(lower(name)) ?? { paths: [] }),
+        isExcepted:
+          isExempt(choice.get(lower(name)) ?? { paths: [] }) ||
+          (takenBack.length > 0 && isCoveredBy(name, takenBack)),
         // The test is slow, and is wanted for few of a log's names.
         get isSafeToRefuse() {
           return (isSafe ??= isCollector(totals, treatment) && isSafeName(name, audit));

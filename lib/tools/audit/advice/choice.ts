@@ -95,20 +95,17 @@ export function choiceCard(
   });
   const detail = [
     added.length === 0 &&
-      `To refuse one of those named above, write it in place of “${PLACEHOLDER}”. Otherwise, run nothing.`,
+      "The findings name some that you could refuse, but only you can tell whether you want them.",
     stays.length > 0 && `You already refuse ${listSome(stays, MAX_LISTED)}, and that stays.`,
-    "Each command holds the whole choice, and --keep adds it to whatever you chose with Botseal before.",
+    "With --keep, each command adds to what you chose with Botseal before, so never leave it out. To take back a bot, a category or an address, run the same commands with --except and its name. It then stays let in, whatever later reports advise.",
     isBehindProxy &&
       addresses.length > 0 &&
       "Your server sees only your proxy's address, so only Cloudflare's and the gate's commands have the addresses.",
   ];
   return {
-    headline:
-      added.length > 0
-        ? `Refuse ${listSome(added, MAX_LISTED)}`
-        : "Nobody needs refusing unless you decide so",
+    headline: added.length > 0 ? `Refuse ${listSome(added, MAX_LISTED)}` : "You need not refuse anybody new",
     detail: detail.filter(Boolean).join(" "),
-    advice: `Run the commands where you ran the audit, and keep the files that they write.${robots ? " First save your site's present robots.txt there, or an empty file if it has none." : ""} If you change the list, change it in each command before you run any. To see whether it works, audit again with --from and the time of the change.`,
+    advice: `${added.length > 0 ? "Run" : `Nothing, unless you decide to refuse one of them. In that case, write it in place of “${PLACEHOLDER}”, run`} the commands where you ran the audit, and keep the files that they write.${robots ? " First save your site's present robots.txt there, or an empty file if it has none." : ""} If you change the list, change it in each command before you run any. To see whether it works, audit again with --from and the time of the change.`,
     steps: [...(robots ? [robots] : []), ...servers.slice(0, 1)],
     otherSteps: servers.slice(1),
   };

@@ -102,8 +102,8 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   return {
     // Their load is not one problem, so the heaviest stands for all.
     weight: loadOf(heavy.slice(0, 1), audit),
-    headline: `${listSome(heavy.map(({ name }) => name))} cost you the most, of the other bots and scripts`,
-    detail: "They are not known to bring visitors.",
+    headline: `${heavy.length === 1 ? heavy[0]!.name : `${heavy.length} other bots and scripts`} made ${describeCost(sumTraffic(heavy), audit)}`,
+    detail: `${heavy.length === 1 ? "It is" : "They are"} not known to bring visitors.`,
     items: heavy.map(
       (bot) => `${bot.name} made ${describeCost(bot, audit)}${describeMainPath(bot)}. ${describeKind(bot)}`,
     ),

@@ -28,6 +28,7 @@ export const WEIGHT = {
 
 export const NOTABLE_SHARE = 0.02;
 export const NOTABLE_REQUESTS = 100;
+export const FEW_PEOPLE = 5;
 const MAX_NAMED = 3;
 const MIN_REFUSALS = 3;
 const MOSTLY = 0.8;
@@ -80,11 +81,10 @@ export function isOrAre(items: readonly unknown[]): string {
 /** A step that adds one rule to the gate's policy. It is ASCII, so a log's text in it is shown and copied unchanged. */
 export function policyStep(rule: object): Card["steps"][number] {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const fields = Object.entries(rule).map(([name, value]) => `  "${name}": ${JSON.stringify(value)}`);
   return {
     caption:
-      'For the gate (docs/gate.md), add this to the "rules" of policy.json, below any that lets your own server in. A new policy is {"rules": []}.',
-    lines: JSON.stringify(rule, null, 2)
-      .replace(/[^\n -~]/g, escape)
-      .split("\n"),
+      'For the gate (docs/gate.md), put this first in the "rules" of policy.json, but below any that lets your own server in. Lower down, another rule could hide it. A new policy is {"rules": []}.',
+    lines: `{\n${fields.join(",\n")}\n}`.replace(/[^\n -~]/g, escape).split("\n"),
   };
 }

@@ -1,23 +1,30 @@
 // Findings about fleets: one program that sends a browser's User-Agent from many addresses.
-import { MAX_USER_AGENT_LENGTH } from "../../../verify/crawlers/declared-name.ts";
+import { MAX_USER_AGENT_LENGTH, namesBrowser } from "../../../verify/crawlers/declared-name.ts";
 import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import { shorten, sumTraffic } from "../text.ts";
-import type { Audit, FleetSign, UserAgentGroup } from "../types.ts";
-import { type AuditFinding, describeCost, isHeld, isNotable, loadOf, policyStep } from "./finding.ts";
+import type { Audit, FleetSign, PathGroup, UserAgentGroup } from "../types.ts";
+import {
+  type AuditFinding,
+  describeCost,
+  FEW_PEOPLE,
+  isHeld,
+  isNotable,
+  loadOf,
+  policyStep,
+} from "./finding.ts";
 import { CHALLENGE, isGuessing } from "./paths.ts";
+import { queryAdvice } from "./queries.ts";
 
-const SIGNS: Record<FleetSign, string> = {
+const SIGNS: Record<Exclude<FleetSign, "dominant">, string> = {
   "no-assets": "loads no styles or images from most of its addresses",
   "one-request": "makes a single request from most of its addresses",
-  "rare-pages": "asks for pages that others hardly ask for",
+  "rare-pages": "asks for unusual pages",
   "no-referrer": "never says which page it came from",
   posts: "sends mostly POSTs",
-  dominant: "outnumbers all other browsers together",
 };
 
 /** With more, the program changes its User-Agent. */
 const MAX_FLEETS = 3;
-const FEW_PEOPLE = 5;
 /** Enough for one reader to open a page with its styles and images. */
 const MIN_PER_MINUTE = 30;
 const SHOWN_LENGTH = 200;
@@ -53,7 +60,7 @@ function rotatingFinding(fleets: UserAgentGroup[], audit: Audit): AuditFinding {
   return {
     weight: loadOf(fleets, audit),
     headline: `${isSure ? "A fleet" : "What may be a fleet"} under ${fleets.length} browsers' User-Agents made ${describeCost(sumTraffic(fleets), audit)}`,
-    detail: `Each comes from many addresses. The busiest ${describeSigns(fleets[0]!)}. ${describeConfidence(isSure)}`,
+    detail: `Each comes from many addresses. The busiest ${describeSigns(fleets[0]!)} ${describeConfidence(fleets[0]!, isSure)}`,
     advice: `A rule on an address or a User-Agent cannot keep up with it. Only a challenge will help. ${CHALLENGE}`,
     steps: [],
   };
@@ -63,12 +70,28 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   const isSure = group.fleet!.confidence === "high";
   const name =
     group.value === "" ? "no User-Agent" : `the User-Agent “${shorten(group.value, SHOWN_LENGTH)}”`;
+  const path = mainPath(group, audit);
+  const target = path
+    ? ` It is behind most of the ${pluralize(path.requests, "request")} for ${shorten(path.value, SHOWN_LENGTH)}.`
+    : "";
+  // A CDN's addresses say nothing of how many the fleet has.
+  const size =
+    group.proxied > group.requests / 2
+      ? ""
+      : ` on ${group.approximate ? "about " : ""}${pluralize(group.addresses, "address")}`;
   return {
     weight: loadOf([group], audit),
-    headline: `${isSure ? "A fleet" : "What may be a fleet"} on ${group.approximate ? "about " : ""}${pluralize(group.addresses, "address")} made ${describeCost(group, audit)}`,
-    detail: `It sends ${name}, and ${describeSigns(group)}. ${describeConfidence(isSure)}`,
+    headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(group, audit)}`,
+    detail: `It sends ${name}. It ${describeSigns(group)} ${describeConfidence(group, isSure)}${target}`,
     ...fleetAdvice(group, isSure, audit),
   };
+}
+
+/** The busiest page that it takes the most of, if that is a good part of its requests. */
+function mainPath({ value, requests }: UserAgentGroup, { unnamed }: Audit): PathGroup | undefined {
+  return unnamed.paths.find(
+    (path) => path.userAgent === value && !path.asset && path.requests >= requests / 5,
+  );
 }
 
 function fleetAdvice(
@@ -78,13 +101,20 @@ function fleetAdvice(
 ): Pick<AuditFinding, "advice" | "steps"> {
   const { value, people, peakPerMinute } = group;
   const obstacle = limitObstacle(group, audit);
+  const perMinute = Math.max(MIN_PER_MINUTE, 2 * people.peakPerMinute);
+  const isBelowLimit = audit.period !== null && peakPerMinute <= perMinute;
+  const path = mainPath(group, audit);
+  const onQuery = path && namesBrowser(value) && (obstacle || isBelowLimit) && queryAdvice(path, audit);
+  if (onQuery) {
+    const doubt = isSure ? "" : "First see in your analytics whether these are people. ";
+    return { ...onQuery, advice: `${doubt}${obstacle ? `${obstacle} ` : ""}${onQuery.advice}` };
+  }
   if (obstacle) return { advice: `${obstacle} Only a challenge will help. ${CHALLENGE}`, steps: [] };
 
-  const perMinute = Math.max(MIN_PER_MINUTE, 2 * people.peakPerMinute);
   let slowed =
-    "No real visitor in this log has it, but any who comes with it will get 429 while the fleet is busy.";
+    "This log shows no real visitor with it, but any who comes with it will get 429 while the fleet is busy.";
   if (people.addresses > 0)
-    slowed = `It would also slow the ${pluralize(people.addresses, "real visitor")} who sent it in this log, with ${pluralize(people.requests, "request")}: they get 429 while the fleet is busy.`;
+    slowed = `It would also slow at least ${pluralize(people.addresses, "real visitor")} who sent it in this log, with ${pluralize(people.requests, "request")}: they get 429 while the fleet is busy.`;
   if (!audit.unnamed.hasAssets)
     slowed = "Any real visitor with it gets 429 while the fleet is busy, and this log cannot count them.";
   const advice = [
@@ -92,7 +122,7 @@ function fleetAdvice(
       ? "Refusing its addresses is no use. Give this User-Agent one limit that all its addresses share."
       : "See in your analytics whether people use this exact browser. Only if hardly any do, give it one limit that all its addresses share.",
     slowed,
-    audit.period && peakPerMinute <= perMinute
+    isBelowLimit
       ? `Its peak was ${formatCount(peakPerMinute)} a minute, so the limit only keeps it from growing. To stop it, only a challenge will help.`
       : "If it then changes its User-Agent, only a challenge will help.",
     CHALLENGE,
@@ -109,16 +139,18 @@ function limitObstacle({ value, people }: UserAgentGroup, { unnamed }: Audit): s
   if (value.length >= MAX_USER_AGENT_LENGTH) return "Its User-Agent is too long for a rule.";
   const allPeople = unnamed.userAgents.reduce((sum, group) => sum + group.people.addresses, 0);
   return people.addresses > Math.max(FEW_PEOPLE, allPeople / 20)
-    ? `${pluralize(people.addresses, "real visitor")} sent the same User-Agent, so a limit on it would turn them away too.`
+    ? `At least ${pluralize(people.addresses, "real visitor")} sent the same User-Agent, so a limit on that would turn them away too.`
     : undefined;
 }
 
 function describeSigns({ fleet }: UserAgentGroup): string {
-  return joinWithAnd(fleet!.signs.map((sign) => SIGNS[sign]));
+  const habits = fleet!.signs.flatMap((sign) => (sign === "dominant" ? [] : SIGNS[sign]));
+  const isDominant = fleet!.signs.includes("dominant");
+  return `${joinWithAnd(habits)}.${isDominant ? " Most of your visitors have this one User-Agent." : ""}`;
 }
 
-function describeConfidence(isSure: boolean): string {
+function describeConfidence({ value }: UserAgentGroup, isSure: boolean): string {
   return isSure
     ? "People do not browse like that, so this is very likely one program."
-    : "This is not certain: a popular browser could look the same in this log.";
+    : `This is not certain: ${namesBrowser(value) ? "a popular browser" : "an app with many users"} could look the same in this log.`;
 }

@@ -4,6 +4,8 @@ import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
 import { shorten, totalTraffic } from "../text.ts";
 import type { Answers, Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
 import { type AuditFinding, isHeld, isNotable, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
+import { queryAdvice } from "./queries.ts";
+import { CLOSE_BY_QUERY, closeByAddress } from "./xmlrpc.ts";
 
 export const CHALLENGE =
   "A challenge, such as Anubis or your CDN's, has each browser pass a short test before it gets a page. Leave search engines, feeds and webhooks out of it.";
@@ -16,42 +18,10 @@ const FLOOD_SHARE = 0.2;
 const LOGINS_PER_MINUTE = 10;
 const MANY_ADDRESSES = 50;
 
-/** They spare Jetpack, through which WooCommerce's payments also work. It always sends `for=jetpack`. */
-const XMLRPC_RULES: Card["steps"] = [
-  {
-    caption:
-      "For nginx, put this in your server block, outside any location, or at the end of botseal.conf if you include that:",
-    lines: [
-      'set $botseal_xmlrpc "$uri?$arg_for";',
-      'if ($botseal_xmlrpc ~* "/xmlrpc\\.php(?!\\?jetpack$)") { return 403; }',
-    ],
-  },
-  {
-    caption: "For Apache, at the top of your VirtualHost, or at the end of botseal.conf:",
-    lines: [
-      "RewriteEngine On",
-      "RewriteCond %{QUERY_STRING} !(^|&)for=jetpack(&|$)",
-      "RewriteRule /xmlrpc\\.php - [F,NC]",
-    ],
-  },
-  {
-    caption: "For Caddy, at the top of your site block, or at the end of botseal.conf:",
-    lines: [
-      "@botseal_xmlrpc {",
-      "  path_regexp (?i)/xmlrpc\\.php",
-      "  not query for=jetpack",
-      "}",
-      "handle @botseal_xmlrpc {",
-      "  respond 403",
-      "}",
-    ],
-  },
-];
-
 /** In a server block, its `limit_req` would hide those that the site inherits from the http block. */
 const LOGIN_LIMIT: Card["steps"][number] = {
   caption:
-    "For nginx, put this in the http block, as in /etc/nginx/conf.d/botseal-login.conf. Leave out the last line if that block has one like it, and repeat the limit_req line in any block that has its own:",
+    "For nginx, put this in the http block, as in /etc/nginx/conf.d/botseal-login.conf. If the http block already sets limit_req_status, leave out the last line. If a server or location block has a limit_req line of its own, copy the third line into that block too, or the limit will not apply there:",
   lines: [
     'map "$request_method $uri" $botseal_login { "~*^POST .*/wp-login\\.php" $binary_remote_addr; }',
     `limit_req_zone $botseal_login zone=botseal_login:1m rate=${LOGINS_PER_MINUTE}r/m;`,
@@ -61,7 +31,11 @@ const LOGIN_LIMIT: Card["steps"][number] = {
 };
 
 const isMostlyPosts = (path: Answers): boolean => path.posts > path.requests / 2;
-const isXmlrpc = ({ value }: PathGroup): boolean => XMLRPC.test(value) && !JETPACK.test(value);
+
+/** The real Jetpack gives its name, so it is among these paths only if the log has no User-Agents. */
+function isXmlrpc({ value }: PathGroup, { notices }: Audit): boolean {
+  return XMLRPC.test(value) && !(JETPACK.test(value) && notices.includes("no-user-agent"));
+}
 
 export function isPathHeld(path: PathGroup): boolean {
   return isHeld(path) || path.limited >= path.requests / 5;
@@ -71,7 +45,9 @@ export function isPathHeld(path: PathGroup): boolean {
 function attackedPaths(audit: Audit): PathGroup[] {
   return audit.unnamed.paths.filter(
     (path) =>
-      (isXmlrpc(path) || LOGIN.test(path.value)) && path.posts >= NOTABLE_REQUESTS && isNotable(path, audit),
+      (isXmlrpc(path, audit) || LOGIN.test(path.value)) &&
+      path.posts >= NOTABLE_REQUESTS &&
+      isNotable(path, audit),
   );
 }
 
@@ -88,20 +64,22 @@ export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding
   const attacked = attackedPaths(audit);
   // A site that answers 404 there runs no WordPress.
   const open = attacked.filter((path) => !isPathHeld(path) && !getsNoPage(path, audit));
-  const xmlrpc = open.find(isXmlrpc);
+  const floods = open.filter((path) => isXmlrpc(path, audit));
+  // The rule against one that poses as Jetpack stops the others too.
+  const xmlrpc = floods.find(({ value }) => JETPACK.test(value)) ?? floods[0];
   const login = open.find(({ value }) => LOGIN.test(value));
   const flooded = audit.unnamed.paths.filter((path) => !open.includes(path) && isFlooded(path, audit));
   return [
-    xmlrpc && { ...describePath(xmlrpc, audit), ...xmlrpcAdvice(describeSenders(xmlrpc, audit)) },
+    xmlrpc && { ...describePath(xmlrpc, audit), ...xmlrpcAdvice(xmlrpc, audit, hasAddresses) },
     login && { ...describePath(login, audit), ...loginAdvice(login, audit, hasAddresses) },
-    !xmlrpc ? namedXmlrpcFinding(audit) : undefined,
+    !xmlrpc ? namedXmlrpcFinding(audit, hasAddresses) : undefined,
     missingPagesFinding(audit),
     ...flooded.map((path) => ({ ...describePath(path, audit), ...floodAdvice(path, audit) })),
   ];
 }
 
-/** A script may flood it under its library's name, or a crawler's. Bots' paths have no query, so Jetpack is known by name. */
-function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
+/** A script may flood it under its library's name, or a crawler's. Bots' paths have no query, so Jetpack is known by name, and the rule must hold whatever the query. */
+function namedXmlrpcFinding(audit: Audit, hasAddresses: boolean): AuditFinding | undefined {
   const [flood] = audit.crawlers.flatMap(({ token, answers }) =>
     Object.values(answers).flatMap((part) => {
       const [top] = part.topPaths;
@@ -114,7 +92,11 @@ function namedXmlrpcFinding(audit: Audit): AuditFinding | undefined {
   );
   if (!flood) return undefined;
   const senders = `It got ${pluralize(flood.requests, "request")} under the name ${flood.token}.`;
-  return { ...describePath(flood, audit), ...xmlrpcAdvice(senders) };
+  return {
+    ...describePath(flood, audit),
+    detail: `${senders} ${XMLRPC_DETAIL}`,
+    ...closeByAddress(hasAddresses),
+  };
 }
 
 function missingPagesFinding(audit: Audit): AuditFinding | undefined {
@@ -183,13 +165,15 @@ function describeSenders(
 
 type PathAdvice = Pick<AuditFinding, "detail" | "advice" | "steps" | "otherSteps">;
 
-function xmlrpcAdvice(senders: string): PathAdvice {
+const XMLRPC_DETAIL =
+  "This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.";
+
+function xmlrpcAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): PathAdvice {
+  const detail = `${describeSenders(path, audit)} ${XMLRPC_DETAIL}`;
+  if (!JETPACK.test(path.value)) return { detail, ...CLOSE_BY_QUERY };
   return {
-    detail: `${senders} This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.`,
-    advice:
-      "Close it. That stops pingbacks, and any app that signs in through it, such as older WordPress phone apps and desktop editors. If you need one of those, leave it open, and give every account a long password of its own. The rule leaves Jetpack working.",
-    steps: XMLRPC_RULES.slice(0, 1),
-    otherSteps: XMLRPC_RULES.slice(1),
+    detail: `${detail} These requests add the parameter “for”, as Jetpack does, and so get round a rule that spares ?for=jetpack. The real Jetpack gives its name, and these do not.`,
+    ...closeByAddress(hasAddresses),
   };
 }
 
@@ -232,7 +216,10 @@ function floodAdvice(path: PathGroup, audit: Audit): PathAdvice {
   else if (isMostlyPosts(path))
     advice =
       "Do not close it before you know what it is for: your own pages, an app or a webhook may post to it. If it is a form that strangers abuse, put a challenge on that form.";
-  else if (path.addresses >= MANY_ADDRESSES)
+  else if (path.addresses >= MANY_ADDRESSES) {
+    const onQuery = queryAdvice(path, audit);
+    if (onQuery) return { detail, ...onQuery };
     advice = `Cache its answer if you can. Closing or limiting it would hit your readers too, and the requests come from too many addresses to refuse, so otherwise only a challenge on this path will help. ${CHALLENGE}`;
+  }
   return { detail, advice, steps: [] };
 }

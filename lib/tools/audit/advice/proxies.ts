@@ -21,17 +21,21 @@ export function proxyFinding(audit: Audit): AuditFinding | undefined {
     headline: `Your log has ${whose} address for ${share} of your visitors' requests`,
     detail: DETAIL,
   };
+  const trusted = cdnRanges(proxy.name) ? proxy.name : "and the proxy's address";
+  const first = audit.hasForwardedFor
+    ? `First run this audit again with --trusted-proxy ${trusted}, because the log already has your visitors' addresses in X-Forwarded-For. To refuse addresses in your server, it must see them too. `
+    : "";
   if (proxy.name !== "cloudflare")
     return {
       ...finding,
-      advice: `Have your server take the address from the proxy's X-Forwarded-For, with set_real_ip_from and real_ip_header in nginx, or mod_remoteip in Apache. ${ALLOW_LIST} If this log already has that header, audit it again with --trusted-proxy and the proxy's address or the CDN's name.`,
+      advice: `${first}Have your server take the address from the proxy's X-Forwarded-For, with set_real_ip_from and real_ip_header in nginx, or mod_remoteip in Apache. ${ALLOW_LIST}`,
       steps: [],
     };
 
   const ranges = cdnRanges("cloudflare")!.map(([address, bits]) => `${address}/${bits}`);
   return {
     ...finding,
-    advice: `Have your server log each visitor's own address, and audit the new log in a day or two. Until then, refuse addresses only in Cloudflare's own rules. ${ALLOW_LIST}`,
+    advice: `${first}Have your server log each visitor's own address${first ? "" : ", and audit the new log in a day or two"}. Until then, refuse addresses only in Cloudflare's own rules. ${ALLOW_LIST}`,
     steps: [
       {
         caption:

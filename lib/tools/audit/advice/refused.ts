@@ -29,13 +29,16 @@ export function refusedFindings(audit: Audit, bots: Bot[]): (AuditFinding | unde
 
 /** Such as "all 300 of its requests were refused". */
 export function describeRefusals({ answers, treatment }: Bot): string {
-  const { requests, refused, limited, served, lastServed, latest } = answers;
+  const { requests, refused, limited, served, lastServed, firstRefused, latest } = answers;
   if (treatment === "limited")
     return `${formatCount(limited)} of its ${pluralize(requests, "request")} got 429, which asks it to slow down`;
   if (treatment === "leaking")
     return `${formatCount(latest.refused)} of its last ${formatCount(latest.refused + latest.served)} answers were refusals`;
   if (served === 0) return `${pluralize(refused, "request")} refused, and no page served`;
-  return `refused ever since ${lastServed ? `${formatMinute(lastServed)} UTC` : "it was last served"}`;
+  if (!lastServed) return "refused ever since it was last served";
+  return firstRefused && firstRefused >= lastServed
+    ? `refused ever since ${formatMinute(firstRefused)} UTC`
+    : `last served at ${formatMinute(lastServed)} UTC, and refused after that`;
 }
 
 function refusalItems(bots: Bot[]): string[] {

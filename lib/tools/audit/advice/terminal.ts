@@ -30,17 +30,18 @@ function cardLines(
   mark: string,
   { headline, detail, items = [], advice, steps, otherSteps = [] }: Card,
 ): string[] {
+  const shown = steps.filter(({ lines }) => lines.length <= MAX_STEP_LINES);
+  const more = shown.length < steps.length ? "the lines to copy" : "this for other servers too";
   return [
     ...wrap(headline, mark),
     ...wrap(detail, INDENT),
     ...items.flatMap((item) => wrap(item, `${INDENT}- `)),
     ...wrap(`What to do: ${advice}`, INDENT),
-    ...steps.flatMap(({ caption, lines }) =>
-      lines.length > MAX_STEP_LINES
-        ? `${INDENT}The HTML report has the lines to copy.`
-        : [...wrap(caption, INDENT), ...lines.map((line) => `${INDENT}  ${line}`)],
-    ),
-    ...(otherSteps.length > 0 ? [`${INDENT}The HTML report has this for other servers too.`] : []),
+    ...shown.flatMap(({ caption, lines }) => [
+      ...wrap(caption, INDENT),
+      ...lines.map((line) => `${INDENT}  ${line}`),
+    ]),
+    ...(shown.length < steps.length + otherSteps.length ? [`${INDENT}The HTML report has ${more}.`] : []),
   ];
 }
 
