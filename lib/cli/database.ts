@@ -92,7 +92,7 @@ async function create(options: CommonOptions & { from?: string }): Promise<void>
     ? createDatabase(location, identity)
     : withExportFile(options.from, (content) =>
         createDatabase(location, identity, async (session) => {
-          imported = await applyExport(content, (work) => work(session));
+          imported = await applyExport(content, (work) => work(session), { isNewDatabase: true });
         }),
       ));
   const database = displayNameOf(location);

@@ -7,11 +7,14 @@ import {
 } from "../database/history.ts";
 import { withBotDatabase } from "../adapters/node/bot/bot-database.ts";
 import { DAY } from "../base/time.ts";
+import { readGaps } from "../database/gaps.ts";
+import { parseAddress } from "../protocol/http/address.ts";
+import { formatMinute, gapSentence, NO_CALLER } from "../tools/crawl-report/text.ts";
 import { pluralize } from "../tools/drawing/format.ts";
 import { command, type CommonOptions } from "./command.ts";
-import { printMessage } from "./output.ts";
+import { formatTable, print, printMessage } from "./output.ts";
 import { type PeriodFlags, withPeriodOptions } from "./period-options.ts";
-import { callerOption, type ListLayout, printList, requireHost } from "./record-options.ts";
+import { callerOption, findCaller, type ListLayout, printList, requireHost } from "./record-options.ts";
 
 const MAX_SUBDOMAINS_SHOWN = 10;
 const FORMATS = ["table", "json", "csv"] as const;
@@ -52,7 +55,7 @@ function parseStatus(text: string): RequestFilter["statuses"] {
 }
 
 async function run(input: string, flags: HistoryFlags): Promise<void> {
-  const { from, to, subdomains, caller, status, json, format } = flags;
+  const { from, to, subdomains, status, json, format } = flags;
   const host = requireHost(input);
   await withBotDatabase({}, async (database, { recordDays }) => {
     // Query before printing anything, so that an unavailable database produces only an error.
@@ -62,8 +65,13 @@ async function run(input: string, flags: HistoryFlags): Promise<void> {
       to: to === undefined ? Number.MAX_SAFE_INTEGER : to * 1000 + 999,
     };
     const others = subdomains ? [] : await recordedSubdomains(database, host, MAX_SUBDOMAINS_SHOWN);
+    const caller = await findCaller(database, flags.caller);
+    const gaps = await readGaps(database, period);
     const pages = readHistory(database, host, period, { subdomains, caller, statuses: status });
-    const count = await printList(pages, json ? "json" : format, REQUESTS);
+    const count = await (parseAddress(host.replace(/^\[|\]$/g, "")) && !json && format === "table"
+      ? printWithSummary(pages)
+      : printList(pages, json ? "json" : format, REQUESTS));
+    for (const gap of gaps) printMessage(gapSentence(gap));
     const kept = `The record is kept for ${pluralize(recordDays, "day")}`;
     if (count === 0)
       printMessage(`No such request to ${host} is on record in the database ${database.name}. ${kept}.`);
@@ -71,6 +79,38 @@ async function run(input: string, flags: HistoryFlags): Promise<void> {
     if (others.length > 0)
       printMessage(`Add --subdomains for its subdomains that have records, such as: ${others.join(", ")}`);
   });
+}
+
+/** An abuse report names an address, which many sites may share. The summary comes last, where a terminal shows it. */
+async function printWithSummary(pages: AsyncIterable<RecordedRequest[]>): Promise<number> {
+  const sums = new Map<
+    string,
+    { site: string; caller: string; count: number; first: string; last: string }
+  >();
+  function countAndFormat(request: RecordedRequest): string {
+    const { url, callerId, time } = request;
+    const [site, caller] = [URL.parse(url)?.host ?? url, callerId ?? NO_CALLER];
+    const key = `${site} ${caller}`;
+    const sum = sums.get(key) ?? { site, caller, count: 0, first: time };
+    sums.set(key, { ...sum, count: sum.count + 1, last: time });
+    return tableRow(request);
+  }
+  const total = await printList(pages, "table", { ...REQUESTS, line: countAndFormat });
+  const rows = [...sums.values()]
+    .sort((one, other) => other.count - one.count)
+    .map(({ site, caller, count, first, last }) => [
+      site,
+      caller,
+      count,
+      formatMinute(first),
+      formatMinute(last),
+    ]);
+  if (total > 0)
+    print({}, rows, [
+      "",
+      ...formatTable([["Site", "Caller", "Requests", "First (UTC)", "Last (UTC)"], ...rows]),
+    ]);
+  return total;
 }
 
 function tableRow({

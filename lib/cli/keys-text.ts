@@ -48,8 +48,8 @@ function deploymentMessages({ directoryFile }: KeyChange): string[] {
   if (!directoryFile) return [DEPLOY_NOTE];
   const { path, problem } = directoryFile;
   const site = problem
-    ? `The key file has changed, but ${path} has NOT, so a site that serves it lacks the change. ${problem}\nOnce that is mended, run "botseal keys publish", and deploy the result.`
-    : `${path} is rewritten. Commit it, and deploy the site. On a static host, export it again first.`;
+    ? `The key file has changed, but ${path} has NOT, so a site that serves it lacks the change. ${problem}\nOnce that is mended, run "botseal keys publish", and give the site the result.`
+    : `${path} is rewritten. Commit it. A site that reads this very file has the change. Deploy any other, and on a static host export it again first.`;
   return [site, CRAWLER_NOTE];
 }
 
@@ -76,7 +76,7 @@ export function additionMessages(change: KeyChange): string[] {
 
 function manualRotationMessages({ key, directoryFile }: KeyChange): string[] {
   const wait = directoryFile
-    ? ` and once it has been deployed for ${ROTATION_WAIT_SECONDS / HOUR} hours`
+    ? ` and once the site has published it for ${ROTATION_WAIT_SECONDS / HOUR} hours`
     : "";
   return [
     "Next, give the new key to each vendor that you registered with.",
@@ -90,8 +90,8 @@ function automaticRotationMessages({ key, directoryFile }: KeyChange, activeFrom
   // A verifier may keep the directory that it fetched just before the deployment.
   const deadline = isoTime(activeFrom - DIRECTORY_CACHE_SECONDS);
   return [
-    `${takeover} One deployment is enough, unless the site is an export, which says when to repeat it.`,
-    `Deploy by ${deadline}, and purge the directory from any CDN, or some verifiers will refuse the new key.`,
+    `${takeover} The site needs this directory.json only once, unless it is an export, which says when to repeat it.`,
+    `The site must have it by ${deadline}. Purge the directory from any CDN by then too, or some verifiers will refuse the new key.`,
     `If you cannot, cancel the rotation with: botseal keys revoke ${key.id}`,
   ];
 }
@@ -123,13 +123,13 @@ function replacementMessages({ key, before, after }: KeyChange): string[] {
 export function revocationMessages(change: KeyChange): string[] {
   return [
     change.directoryFile
-      ? "This key is revoked, and the key file no longer holds its private half. It stays in the live directory until you deploy."
+      ? "This key is revoked, and the key file no longer holds its private half. It leaves the live directory as soon as the site has the new directory.json."
       : "This key is revoked: it has left the directory, and its private half is erased.",
     ...replacementMessages(change),
     ...change.storedBeside.map((id) => `If the whole key file leaked, so did ${id}: revoke that too.`),
     ...deploymentMessages(change),
     ...(change.directoryFile
-      ? ["Never roll the site back to an earlier deployment: that would publish this key again."]
+      ? ["Never go back to an earlier directory.json or deployment: that would publish this key again."]
       : []),
     "Replace every backup of the key file: restoring an older one would bring this key back.",
     `Cached copies of the directory may honour the revoked key for up to ${REVOCATION_LAG_SECONDS / HOUR} hours.`,

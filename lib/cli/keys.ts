@@ -131,7 +131,7 @@ async function publish(options: CommonOptions & { days?: number }): Promise<void
   const { path, origin, expiresAt, keys } = await createKeyManager().publish({ days: options.days });
   print(options, { path, origin, expiresAt: isoTime(expiresAt), keys: keys.map(keyToJson) }, path);
   printMessage(
-    `It is signed for ${origin} until ${isoTime(expiresAt)}, and holds no secret. Commit it, and deploy the site.`,
+    `It is signed for ${origin} until ${isoTime(expiresAt)}, and holds no secret. Commit it. Deploy the site, unless it reads this very file.`,
     ...(await directoryFileWarnings(undefined, await createKeySource()(), unixSeconds(systemClock))),
   );
 }

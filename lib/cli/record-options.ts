@@ -2,11 +2,16 @@
 import { pipeline } from "node:stream/promises";
 import { InvalidArgumentError, Option } from "commander";
 import { BotsealError } from "../base/errors.ts";
+import { callerKey } from "../database/callers.ts";
+import type { Database } from "../database/database.ts";
+import { recordedCallers } from "../database/history.ts";
 import { storedCaller } from "../database/schema.ts";
 import { parseAddress } from "../protocol/http/address.ts";
 import { hostOf, parseOriginInput } from "../protocol/http/host.ts";
 import { safeCsv } from "../tools/csv.ts";
-import { sanitizeForTerminal } from "./output.ts";
+import { printMessage, sanitizeForTerminal } from "./output.ts";
+
+const MAX_CALLERS_SHOWN = 20;
 
 export function callerOption(): Option {
   return new Option("--caller <id>", "only what was done for this caller").argParser((text) => {
@@ -15,13 +20,36 @@ export function callerOption(): Option {
   });
 }
 
-/** Takes a name, an IP address or a URL. */
+/** Returns the caller's id as the record spells it, and says so if the record has none or several. */
+export async function findCaller(database: Database, input: string | undefined): Promise<string | undefined> {
+  if (input === undefined) return undefined;
+  const recorded = await recordedCallers(database);
+  const spellings = recorded.filter((id) => callerKey(id) === callerKey(input));
+  const caller = spellings.includes(input) ? input : (spellings[0] ?? input);
+  if (spellings.length > 1)
+    printMessage(
+      `The record spells this caller in several ways: ${spellings.join(", ")}. This covers only ${caller}.`,
+    );
+  if (spellings.length === 0) {
+    const more = recorded.length > MAX_CALLERS_SHOWN ? ", and more" : "";
+    const known = recorded.slice(0, MAX_CALLERS_SHOWN).join(", ") || "none";
+    printMessage(`Nothing is on record for the caller ${input}. Callers on record: ${known}${more}.`);
+  }
+  return caller;
+}
+
+/** Takes a name, an IP address or a URL, and says so if it drops a port. */
 export function requireHost(input: string): string {
   const address = parseAddress(input.trim());
   const origin = parseOriginInput(
     address?.kind() === "ipv6" ? `[${address}]` : (address?.toString() ?? input),
   );
-  if (origin) return hostOf(new URL(origin));
+  if (origin) {
+    const host = hostOf(new URL(origin));
+    if (!address && /:\d+(\/|$)/.test(input.trim()))
+      printMessage(`The port is ignored: this covers ${host} on every port.`);
+    return host;
+  }
   throw new BotsealError(
     "bad-argument",
     `${JSON.stringify(input)} is not a host name, such as shop.example.`,

@@ -3,19 +3,20 @@ import { withBotDatabase } from "../adapters/node/bot/bot-database.ts";
 import { readKeyTasks } from "../adapters/node/bot/read-key-tasks.ts";
 import { BotsealError } from "../base/errors.ts";
 import type { Database } from "../database/database.ts";
+import { readGaps } from "../database/gaps.ts";
 import { chooseDays } from "../database/report/days.ts";
 import { countUnlistedRefusals, readLostPages } from "../database/report/lost-pages.ts";
 import { readReport } from "../database/report/read-report.ts";
-import type { ReportScope } from "../database/report/scope.ts";
+import { periodOf, type ReportScope } from "../database/report/scope.ts";
 import { parseAddress } from "../protocol/http/address.ts";
 import { registeredDomain } from "../protocol/http/registered-domain.ts";
-import { formatMinute } from "../tools/crawl-report/text.ts";
+import { formatMinute, gapSentence } from "../tools/crawl-report/text.ts";
 import type { CrawlReport, LostPage } from "../tools/crawl-report/types.ts";
 import { pluralize } from "../tools/drawing/format.ts";
 import { command, type CommonOptions } from "./command.ts";
 import { formatTable, print, printMessage } from "./output.ts";
 import { type PeriodFlags, withPeriodOptions } from "./period-options.ts";
-import { callerOption, type ListLayout, printList, requireHost } from "./record-options.ts";
+import { callerOption, findCaller, type ListLayout, printList, requireHost } from "./record-options.ts";
 
 const FORMATS = ["table", "json", "csv", "html"] as const;
 
@@ -60,7 +61,7 @@ export function reportCommand(): Command {
 }
 
 async function run(input: string | undefined, flags: ReportFlags): Promise<void> {
-  const { from, to, caller, lost, by } = flags;
+  const { from, to, lost, by } = flags;
   const format = flags.json ? "json" : flags.format;
   if (lost && format === "html")
     throw new BotsealError("bad-argument", "--lost prints a table, JSON or CSV.");
@@ -72,7 +73,7 @@ async function run(input: string | undefined, flags: ReportFlags): Promise<void>
       from: from === undefined ? undefined : from * 1000,
       to: to === undefined ? undefined : to * 1000 + 999,
     });
-    const scope = { ...days, domain, caller };
+    const scope = { ...days, domain, caller: await findCaller(database, flags.caller) };
     if (domain && domain !== registeredDomain(domain))
       notes.push(
         `This covers only ${domain} and its subdomains. The whole domain is ${registeredDomain(domain)}.`,
@@ -129,6 +130,7 @@ async function printLostPages(
   if (unlisted > 0)
     notes.push(`The list lacks ${pluralize(unlisted, "refusal")} beyond the daily limit on URLs.`);
   else if (count === 0) notes.push(`No lost page is on record in the database ${database.name}.`);
+  notes.push(...(await readGaps(database, periodOf(scope))).map(gapSentence));
   if (notes.length > 0) printMessage(...notes);
 }
 

@@ -13,7 +13,13 @@ const count = z.int().min(0);
 const refusals = { host: text.nullable(), callerId: text.max(200).nullable(), code: text.max(100), count };
 
 export const exportLineSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("start"), format: count }),
+  z.strictObject({
+    type: z.literal("start"),
+    format: count,
+    time: time.optional(),
+    record: z.boolean().optional(),
+  }),
+  z.strictObject({ type: z.literal("gap"), from: time.nullable(), to: time }),
   z
     .strictObject({
       type: z.literal("exclusion"),

@@ -2,6 +2,7 @@ import type { PaceState } from "../bot/fleet/store.ts";
 import type { Session } from "./connection.ts";
 import type { Database } from "./database.ts";
 import { EXPORT_FORMAT, type ExportLine, type ExportLineOf } from "./export-format.ts";
+import { readGaps } from "./gaps.ts";
 import { readRequests } from "./history.ts";
 import { readTable } from "./pages.ts";
 import { hostFromKey, type Tables } from "./schema.ts";
@@ -14,8 +15,13 @@ export async function* exportDatabase(
   database: Database,
   includeRequests: boolean,
 ): AsyncGenerator<ExportLine[]> {
-  yield [{ type: "start", format: EXPORT_FORMAT }, ...(await database.read(readSettings))];
+  const time = toIsoTime((await database.metadata()).now);
+  yield [
+    { type: "start", format: EXPORT_FORMAT, time, record: includeRequests },
+    ...(await database.read(readSettings)),
+  ];
   if (includeRequests) {
+    for (const gap of await readGaps(database)) yield [{ type: "gap", ...gap }];
     for await (const page of readRequests(database, { from: 0, to: Number.MAX_SAFE_INTEGER }))
       yield page.map(({ host, request }) => ({ type: "request", ...request, host }));
     for await (const page of readTable(database, "botseal_totals")) yield page.map(totalLine);

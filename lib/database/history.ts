@@ -169,3 +169,16 @@ export async function recordedSubdomains(
   }
   return keys.map(hostFromKey);
 }
+
+/** The ids of the callers that have requests or refusals on record. */
+export async function recordedCallers(database: Database): Promise<string[]> {
+  const { rows } = await database.read(({ db, sql }) =>
+    sql<{
+      caller: string;
+    }>`select caller from botseal_totals union select caller from botseal_refusals`.execute(db),
+  );
+  return rows
+    .map(({ caller }) => caller)
+    .filter(Boolean)
+    .sort();
+}

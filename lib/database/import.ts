@@ -7,6 +7,7 @@ import type { Session } from "./connection.ts";
 import type { ExportLine, ExportLineOf } from "./export-format.ts";
 import type { ParsedExport } from "./read-export.ts";
 import { bumpRulesRevision } from "../exclusions/storage/database.ts";
+import { addGaps } from "./gaps.ts";
 import { importRefusals } from "./import-refusals.ts";
 import { inPages } from "./pages.ts";
 import { repairPeaks } from "./peaks.ts";
@@ -26,9 +27,11 @@ type RequestRow = Insertable<Tables["botseal_requests"]>;
 export async function applyExport(
   { settings, requests }: ParsedExport,
   write: RunInTransaction,
+  { isNewDatabase = false } = {},
 ): Promise<ImportCounts> {
+  const standing = withoutLiftedRules(settings);
   const linesOfType = <Type extends ExportLine["type"]>(type: Type): ExportLineOf<Type>[] =>
-    settings.filter((line): line is ExportLineOf<Type> => line.type === type);
+    standing.filter((line): line is ExportLineOf<Type> => line.type === type);
   const imported = await write(async (session) => {
     await bumpRulesRevision(session.db);
     const counts = {
@@ -53,8 +56,23 @@ export async function applyExport(
 
   for await (const rows of pageRequestRows(requestsAmidRefusals()))
     imported.requests += await write((session) => addRequests(session, rows));
+  await write((session) => addGaps(session, settings, isNewDatabase));
   await repairPeaks({ read: write, write }, { first: 0, last: 2 ** 31 - 1 });
   return imported;
+}
+
+/** A file that has owners' changes added to an export can hold both a rule and its later lifting. */
+function withoutLiftedRules(lines: ExportLine[]): ExportLine[] {
+  const lifts = lines.filter((line) => line.type === "lift").map(lineToRow);
+  const liftedAt = new Map(
+    lifts
+      .sort((one, other) => one.time - other.time)
+      .map(({ rule, scope, host, time }) => [`${rule} ${scope} ${host}`, time]),
+  );
+  return lines.filter((line) => {
+    if (line.type !== "delay" && !(line.type === "exclusion" && line.source === "owner")) return true;
+    return Date.parse(line.time) >= (liftedAt.get(`${line.type} ${line.scope} ${line.host}`) ?? -Infinity);
+  });
 }
 
 function lineToRow<Line extends { type: string; time: string }>(line: Line): RowOf<Line> {

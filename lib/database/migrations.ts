@@ -128,4 +128,9 @@ async function toFormat2(connection: Connection, token: string): Promise<void> {
     .addColumn("time", "bigint", (column) => column.notNull())
     .addPrimaryKeyConstraint("botseal_lifts_key", ["host", "scope", "rule"])
     .execute();
+  await db.schema
+    .createTable("botseal_gaps")
+    .addColumn("began", "bigint", (column) => column.notNull())
+    .addColumn("ended", "bigint", (column) => column.primaryKey())
+    .execute();
 }

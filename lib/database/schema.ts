@@ -104,6 +104,8 @@ export interface Tables {
   botseal_refused_urls: Tables["botseal_refusals"] & { url: string; time: number };
   /** When an owner last lifted a rule, of which the other tables keep no trace. */
   botseal_lifts: HostScope & { rule: "exclusion" | "delay"; time: number };
+  /** What a restore could not bring back. `began` is 0 for all of the past, and `ended` is when a database was made. */
+  botseal_gaps: { began: number; ended: number };
 }
 
 /** PostgreSQL cannot index very long values. No real host name comes near this. */

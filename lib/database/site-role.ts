@@ -24,6 +24,7 @@ const SITE_RIGHTS: Partial<Record<keyof Tables, Rights>> = {
   botseal_requests: {
     grant: "select (id, host_key, time, kind, method, url, status, bytes, ended, complete)",
   },
+  botseal_gaps: { grant: "select" },
   botseal_totals: { grant: "select (host_key, day, kind, status, requests, bytes, longest)" },
 };
 

@@ -9,7 +9,7 @@ export type LineAnswer =
   | { answer: "absent"; reason: "matched-elsewhere" | "other-status"; comparison: Comparison }
   | {
       answer: "unsure";
-      reason: "incomplete" | "other-host" | "too-old" | "before-record" | "no-zone" | "too-many";
+      reason: "incomplete" | "other-host" | "too-old" | "before-record" | "in-gap" | "no-zone" | "too-many";
     }
   | { answer: "unsure"; reason: "doubts" | "contested"; comparison: Comparison };
 

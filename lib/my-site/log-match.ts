@@ -4,6 +4,7 @@ import { ownerScopeCovers, type HostScope } from "../exclusions/scope.ts";
 import { parseRange } from "../protocol/http/address.ts";
 import { hostOf, parseHttpUrl } from "../protocol/http/host.ts";
 import { MAX_PASTE_BYTES, MAX_PASTE_REQUESTS } from "../tools/capture/paste.ts";
+import type { RecordGap } from "../tools/crawl-report/types.ts";
 import { lineBatches } from "../tools/logs/lines.ts";
 import { createLogReader, NOT_A_REQUEST } from "../tools/logs/reader.ts";
 import type { LoggedRequest } from "../tools/logs/request.ts";
@@ -32,6 +33,7 @@ export interface LogMatchContext {
   since: number;
   /** The database holds nothing from before this time, as after a restore without the record. */
   began: number;
+  gaps: RecordGap[];
   /** Gives undefined for a lookup with too many requests to read. It may give some for a longer path. */
   find(lookups: RequestLookup[]): Promise<(Candidate[] | undefined)[]>;
 }
@@ -102,11 +104,15 @@ function answerWithoutRecord(
 
 function whyAbsenceProvesNothing(
   { time, timeLacksZone }: LoggedRequest,
-  { identity, since, began }: LogMatchContext,
-): "too-old" | "before-record" | "no-zone" | undefined {
+  { identity, since, began, gaps }: LogMatchContext,
+): "too-old" | "before-record" | "in-gap" | "no-zone" | undefined {
   // The line's request may have begun some minutes earlier.
   if ((time! - longestWithoutEnd(identity.signature.lifetimeSeconds)) * 1000 < since) return "too-old";
   if (time! < Math.floor(began / 1000)) return "before-record";
+  const isNear = ({ from, to }: RecordGap): boolean =>
+    (from === null || (time! + CLOCK_ERROR_SECONDS) * 1000 >= Date.parse(from)) &&
+    (time! - CLOCK_ERROR_SECONDS) * 1000 <= Date.parse(to);
+  if (gaps.some(isNear)) return "in-gap";
   return timeLacksZone ? "no-zone" : undefined;
 }
 

@@ -1,6 +1,6 @@
 // The log of `botseal proxy`: one JSON object on each line.
 import type { Writable } from "node:stream";
-import { RefusalError, UnreachableRefusal } from "../bot/client/refusal.ts";
+import { PRIVATE_ADDRESS, RefusalError, UnreachableRefusal } from "../bot/client/refusal.ts";
 import { statusFor, toBotsealError } from "./error-responses.ts";
 import type { CheckHealth, Health } from "./health.ts";
 import type { ProxyOutcome } from "./server.ts";
@@ -67,7 +67,9 @@ export function createProxyLog(output: Writable): ProxyLog {
         error instanceof RefusalError ? !(error instanceof UnreachableRefusal) : ownStatus < 500;
       const fields = { code: error.code, status: status ?? ownStatus, url: url && url.origin + url.pathname };
       const [level, event] = isRefusal ? (["info", "refusal"] as const) : (["warn", "failure"] as const);
-      writeBounded(level, event, error.message, { ...fields, callerId, client });
+      const isPrivate = error instanceof RefusalError && error.message.includes(PRIVATE_ADDRESS);
+      const hint = isPrivate ? " For a trial on your own machine, start the proxy with --allow-private." : "";
+      writeBounded(level, event, error.message + hint, { ...fields, callerId, client });
     },
   };
 }

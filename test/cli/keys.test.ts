@@ -96,7 +96,8 @@ describe("publish", () => {
 
     const rotation = await keys("rotate --auto --json");
     const deadline = new Date(Date.parse(rotation.json().activeFrom) - 86_400_000).toISOString();
-    expect(rotation.stderr).toContain(`Deploy by ${deadline.replace(".000", "")}`);
+    expect(rotation.stderr).toContain(`must have it by ${deadline.replace(".000", "")}`);
+    expect(rotation.stderr).toContain("A site that reads this very file has the change.");
     expect(readFileSync(path, "utf8")).toContain(rotation.json().id);
   });
 

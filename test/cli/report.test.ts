@@ -112,6 +112,13 @@ it("filters the history, and names the database when it finds nothing", SLOW, as
   expect(await paths("shop.test --subdomains")).toBe("abd");
   expect(await paths("shop.test --subdomains --status 5XX")).toBe("b");
   expect(await paths("shop.test --caller acme --status 200")).toBe("a");
+  expect(await paths("shop.test --caller ACME")).toBe("ad");
+  expect((await command("report --caller ACME --json")).json().totals.requests).toBe(2);
+  expect((await command("report --caller acne")).stderr).toContain("Callers on record: acme.");
+  expect(await command("history [2001:db8::1]:8443")).toMatchObject({
+    stdout: expect.stringMatching(/^shop.test +acme +1 /m),
+    stderr: expect.stringContaining("The port is ignored"),
+  });
   expect(await paths("192.0.2.7")).toBe("bce");
   expect(await paths("2001:DB8:0::1")).toBe("a");
   expect(await paths("wide.test --subdomains")).toBe("w".repeat(600));

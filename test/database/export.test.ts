@@ -9,7 +9,9 @@ import { fleet, doneOrErrorCode } from "../support/fleet.ts";
 import { startPostgres } from "../support/postgres.ts";
 
 const SLOW = { host: "slow.test", scope: "domain" };
-const exported = async (bot, options = "") => (await bot.command(`database export ${options}`.trim())).stdout;
+/** Without the export's own time, so that two can be compared. */
+const exported = async (bot, options = "") =>
+  (await bot.command(`database export ${options}`.trim())).stdout.replace(/,"time":"[^"]+","record":\w+/, "");
 const imported = async (bot, input) =>
   (await bot.command("database import - --json", { input })).json().imported;
 
@@ -76,7 +78,7 @@ describe.each([
       callers: 0,
       requests: 0,
     });
-    expect(await exported(moved, "--record")).toBe(text);
+    expect((await exported(moved, "--record")).replace(/{"type":"gap".*\n/, "")).toBe(text);
     expect(await moved.history("127.0.0.1")).toMatchObject([{}, { status: 429, callerId: "o'brien \\ $1" }]);
     expect(await doneOrErrorCode((await moved.crawler()).bot.fetch(site.origin))).toBe("come-back-later");
   });

@@ -6,6 +6,7 @@ import { countUnlistedRefusals } from "../../lib/database/report/lost-pages.ts";
 import { createDatabaseStore } from "../../lib/database/store.ts";
 import { addExclusion } from "../../lib/exclusions/storage/database.ts";
 import { newBotContext } from "../../lib/playwright.ts";
+import { attentionCards } from "../../lib/tools/crawl-report/attention.ts";
 import { botFile } from "../support/bots.ts";
 import {
   dateAgo,
@@ -258,6 +259,43 @@ describeDatabases("the report on %s", (engine) => {
       ["killed", "no-answer", 1, null],
     ]);
     expect((await reportOf(database, { domain: "shop.test" })).detail.lostPageCount).toBe(3);
+  });
+
+  it("goes by a site's latest answers, and names only the callers that were turned away", async () => {
+    const database = (await fleet(postgres)).open();
+    let tick = 0;
+    const run = (host, age, length, status, callerId) =>
+      Array.from({ length }, () =>
+        requestLine(`https://${host}/${++tick}`, daysAgo(age) + tick, { status, callerId }),
+      );
+    await importLines(database, [
+      ...run("fresh.test", 2, 1, 403, "globex"),
+      ...run("fresh.test", 2, 9, 200, "globex"),
+      {
+        type: "refusals",
+        host: "fresh.test",
+        callerId: "initech",
+        code: "robots-disallowed",
+        count: 1,
+        date: dateAgo(1),
+      },
+      ...run("fresh.test", 1, 60, 200, "globex"),
+      ...run("www.fresh.test", 1, 10, 403, "acme"),
+      requestLine("https://fresh.test/robots.txt", daysAgo(1) + 9000),
+      ...run("recovered.test", 1, 20, 403, "acme"),
+      ...run("recovered.test", 1, 13, 200, "acme"),
+      ...run("blip.test", 1, 6, 403, "acme"),
+      ...run("blip.test", 1, 60, 200, "acme"),
+      ...run("mending.test", 1, 8, 403, "acme"),
+      ...run("mending.test", 1, 2, 200, "globex"),
+    ]);
+    expect((await reportOf(database)).attention.sites).toMatchObject([
+      { domain: "fresh.test", count: 10, callerIds: ["acme"], servedLast: false },
+      { domain: "mending.test", count: 8, callerIds: ["acme"], servedLast: true },
+    ]);
+    const advice = async (domain) => JSON.stringify(attentionCards(await reportOf(database, { domain })));
+    expect(await advice("fresh.test")).toMatch(/stop crawling/i);
+    expect(await advice("mending.test")).not.toMatch(/stop crawling/i);
   });
 
   it("names the sites that need attention until they recover or are excluded, and owners' changes", async () => {

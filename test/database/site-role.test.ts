@@ -63,7 +63,9 @@ it("takes away all else, and leaves other roles as they were", async () => {
     "select tablename from pg_tables where schemaname = 'public'",
     operator.location,
   );
-  const readable = ["identity", "facts", "delays", "proofs", "robots"].map((name) => `botseal_${name}`);
+  const readable = ["identity", "facts", "delays", "proofs", "robots", "gaps"].map(
+    (name) => `botseal_${name}`,
+  );
   for (const text of [
     ...tables.flatMap(({ tablename }) => (readable.includes(tablename) ? [] : `select * from ${tablename}`)),
     ...tables.map(({ tablename }) => `truncate ${tablename}`),

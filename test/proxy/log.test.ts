@@ -1,6 +1,7 @@
 import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { expect, it } from "vitest";
+import { privateAddressRefusal } from "../../lib/bot/client/refusal.ts";
 import { createProxyLog } from "../../lib/proxy/log.ts";
 import { createOverrideRecorder } from "../../lib/proxy/override-recorder.ts";
 
@@ -52,4 +53,12 @@ it("is enough, with the database, for an override on a read-only disk, unless th
   await record(undefined);
   await expect(record("overrides.jsonl")).rejects.toMatchObject({ code: "override-not-recorded" });
   expect(read()).toMatchObject([{ event: "override", url: "https://shop.test/a", callerId: "acme" }]);
+});
+
+it("tells the operator, and not the client, of --allow-private", () => {
+  const { log, read } = newLog();
+  const failure = privateAddressRefusal(new URL("http://shop.localhost/"));
+  log.outcome({ failure });
+  expect(read()[0].message).toContain("--allow-private");
+  expect(failure.message).not.toContain("--allow-private");
 });

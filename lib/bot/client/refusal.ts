@@ -84,12 +84,10 @@ export function robotsRefusal(url: URL, decision: RobotsDecision, failure?: Robo
   return new Refusal("robots-unavailable", url, why, { retryAt: failure?.retryAt });
 }
 
+export const PRIVATE_ADDRESS = "its address is private, and private addresses are not allowed";
+
 export function privateAddressRefusal(url: URL): RefusalError {
-  return new RefusalError(
-    "address-refused",
-    url,
-    "its address is private, and private addresses are not allowed",
-  );
+  return new RefusalError("address-refused", url, PRIVATE_ADDRESS);
 }
 
 export function exclusionRefusal(url: URL, exclusion: Exclusion): RefusalError {

@@ -2,9 +2,11 @@ import { indexByHost, type HostScope } from "../../exclusions/scope.ts";
 import { listDelays, listExclusions, type StoredExclusion } from "../../exclusions/storage/database.ts";
 import { isWithinDomain } from "../../protocol/http/host.ts";
 import { registeredDomain } from "../../protocol/http/registered-domain.ts";
+import { gapSentence } from "../../tools/crawl-report/text.ts";
 import type { CrawlReport, DomainDetail, KeyTask, Sums } from "../../tools/crawl-report/types.ts";
 import { pluralize } from "../../tools/drawing/format.ts";
 import type { Database } from "../database.ts";
+import { readGaps } from "../gaps.ts";
 import { readOwnerChanges } from "../owner-changes.ts";
 import { readPeaks } from "../peaks.ts";
 import { hostFromKey } from "../schema.ts";
@@ -12,7 +14,7 @@ import { dateOf } from "../totals.ts";
 import { readLostPages } from "./lost-pages.ts";
 import { readMinutes } from "./read-minutes.ts";
 import { readSums, type ReportSums } from "./read-sums.ts";
-import type { ReportScope } from "./scope.ts";
+import { periodOf, type ReportScope } from "./scope.ts";
 
 const MAX_LOST_PAGES = 50;
 
@@ -30,6 +32,7 @@ export async function readReport(
 ): Promise<CrawlReport> {
   const [from, to] = [dateOf(scope.first), dateOf(scope.last)];
   const sums = await readSums(database, scope);
+  const gaps = await readGaps(database, periodOf(scope));
   const exclusions = await listExclusions(database);
   const rates = await (scope.domain
     ? readDetail(database, scope, sums, exclusions)
@@ -58,7 +61,8 @@ export async function readReport(
     callerId: scope.caller ?? null,
     from,
     to,
-    notes,
+    notes: [...notes, ...gaps.map(gapSentence)],
+    gaps,
     attention: { sites: sites.sort((one, other) => other.count - one.count), ownerChanges, keys },
     totals: sums.totals,
     days: sums.days,

@@ -1,9 +1,16 @@
 // Sums the daily totals and the refusals by domain, by caller and by day.
 import { outcomeOf } from "../../tools/crawl-report/outcomes.ts";
-import { type DailyCounts, findTrouble } from "../../tools/crawl-report/trend.ts";
+import {
+  type DailyCounts,
+  findSuspicion,
+  hasPartIn,
+  isConfirmed,
+  type Suspicion,
+} from "../../tools/crawl-report/trend.ts";
 import type { CountsByCode, DaySums, SiteTrouble, Sums } from "../../tools/crawl-report/types.ts";
 import type { Database } from "../database.ts";
 import { dateOf } from "../totals.ts";
+import { readLatestOutcomes } from "./latest-answers.ts";
 import { type DomainSeries, readSeries, type Series, unpack } from "./read-series.ts";
 import type { ReportScope } from "./scope.ts";
 
@@ -54,10 +61,9 @@ export async function readSums(database: Database, scope: ReportScope): Promise<
     for (let cell = 0; cell < ofAll.cells.length; cell++) ofAll.cells[cell]! += ofDomain.cells[cell]!;
     if (domain === "") continue;
     domains.set(domain, sumOf(own));
-    const trouble = findTrouble(ofDomain.counts, dates);
-    if (!trouble) continue;
-    const callerIds = [...new Set(own.map((part) => part.series.caller))].filter(Boolean).sort();
-    troubles.push({ domain, ...trouble, callerIds });
+    const suspicion = findSuspicion(ofDomain.counts);
+    const trouble = suspicion && (await confirmTrouble(database, scope, series, suspicion));
+    if (trouble) troubles.push({ domain, ...trouble });
   }
 
   const attributed = parts.filter(({ series }) => series.host_key !== "");
@@ -70,6 +76,44 @@ export async function readSums(database: Database, scope: ReportScope): Promise<
     troubles,
     unattributed: parts.reduce((sum, { series, total }) => sum + (series.host_key === "" ? total : 0), 0),
   };
+}
+
+async function confirmTrouble(
+  database: Database,
+  scope: ReportScope,
+  series: DomainSeries,
+  suspicion: Suspicion,
+): Promise<Omit<SiteTrouble, "domain"> | undefined> {
+  const { kind, badDays, lastServedDay, count, of } = suspicion;
+  const lastBadDay = scope.first + badDays[0]!;
+  const hosts = [...new Set(series.requests.map(({ host_key: key }) => key))];
+  // A robots.txt that disallows leaves no answers to look at.
+  const latest =
+    kind === "disallows" ? [] : await readLatestOutcomes(database, { ...scope, first: lastBadDay }, hosts);
+  if (!isConfirmed(suspicion, latest)) return undefined;
+  return {
+    kind,
+    since: dateOf(scope.first + badDays.at(-1)!),
+    until: dateOf(lastBadDay),
+    lastServed: lastServedDay < 0 ? null : dateOf(scope.first + lastServedDay),
+    count,
+    of,
+    callerIds: callersOf(suspicion, series, scope.last - scope.first + 1),
+    servedLast: latest[0] === "answered",
+  };
+}
+
+function callersOf(suspicion: Suspicion, series: DomainSeries, days: number): string[] {
+  const { cells, counts } = createCalendar(days);
+  const callers = new Set<string>();
+  for (const table of ["requests", "refusals"] as const) {
+    for (const one of series[table]) {
+      cells.fill(0);
+      unpackDomain({ requests: [], refusals: [], [table]: [one] }, counts, days);
+      if (one.caller && hasPartIn(suspicion, counts)) callers.add(one.caller);
+    }
+  }
+  return [...callers].sort();
 }
 
 /** `counts` are views of `cells`. */

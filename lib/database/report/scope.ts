@@ -1,8 +1,9 @@
 import type { RawBuilder } from "kysely";
 import { ownerScopeCovers } from "../../exclusions/scope.ts";
 import type { Session } from "../connection.ts";
+import type { Period } from "../history.ts";
 import { hostFromKey, hostKeyRange } from "../schema.ts";
-import type { Days } from "../totals.ts";
+import { DAY_MS, type Days } from "../totals.ts";
 
 /** What a report covers. */
 export interface ReportScope extends Days {
@@ -22,4 +23,8 @@ export function inScope({ sql }: Session, { first, last, domain, caller }: Repor
 
 export function covers({ domain }: ReportScope, key: string): boolean {
   return domain === undefined || ownerScopeCovers({ host: domain, scope: "domain" }, hostFromKey(key));
+}
+
+export function periodOf({ first, last }: Days): Period {
+  return { from: first * DAY_MS, to: (last + 1) * DAY_MS - 1 };
 }

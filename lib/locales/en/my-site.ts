@@ -195,6 +195,7 @@ export const mySite = {
       "matched-elsewhere": "Another line that you pasted agrees with that request, and this one does not.",
       contested: "More than one line that you pasted agrees with that request, and only one can be ours.",
       "other-status": "The line has status {status}, so it is for another request.",
+      "in-gap": "Our database was restored from a backup, and our record of that time may be incomplete.",
       "before-record": "It is from before our record begins.",
       "too-many":
         "We made too many requests for that path to compare them all. Paste fewer lines, from a shorter time.",

@@ -181,6 +181,7 @@ export const mySite: Translation<typeof en.mySite> = {
       "matched-elsewhere": "与该请求相符的是您粘贴的另一行，而不是这一行。",
       contested: "您粘贴的日志中不止一行与该请求相符，但只有一行可能是我们的。",
       "other-status": "这一行的状态码是 {status}，所以是另一个请求。",
+      "in-gap": "我们的数据库曾从备份恢复，那段时间的记录可能不完整。",
       "before-record": "它早于我们开始记录的时间。",
       "too-many": "我们对该路径的请求太多，无法逐一比对。请减少行数，缩短时间范围。",
       "no-zone": "它的时间没有时区，我们按 UTC 处理。如果是本地时间，就无法对上。",

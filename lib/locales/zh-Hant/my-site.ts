@@ -181,6 +181,7 @@ export const mySite: Translation<typeof en.mySite> = {
       "matched-elsewhere": "與該請求相符的是您貼上的另一行，而不是這一行。",
       contested: "您貼上的內容中不只一行與該請求相符，但只有一行可能是我們的。",
       "other-status": "這一行的狀態碼是 {status}，所以是另一個請求。",
+      "in-gap": "我們的資料庫曾從備份還原，那段時間的記錄可能不完整。",
       "before-record": "它早於我們開始記錄的時間。",
       "too-many": "我們對這個路徑的請求太多，無法逐一比對。請減少行數，縮短時間範圍。",
       "no-zone": "它的時間沒有時區，我們視為 UTC。如果是當地時間，就無法對上。",

@@ -9,6 +9,7 @@ import {
   ownScopes,
 } from "../effective-rules.ts";
 import type { Database } from "../../database/database.ts";
+import type { ExportLine } from "../../database/export-format.ts";
 import { recordLift } from "../../database/owner-changes.ts";
 import { readRelatedRules } from "./queries.ts";
 import type { OwnerEvent } from "./webhook.ts";
@@ -20,7 +21,10 @@ import {
 } from "../../exclusions/storage/database.ts";
 
 /** One thing that an owner changed. `text` continues a sentence that begins with the owner. */
-export type OwnerAction = OwnerEvent;
+export interface OwnerAction extends OwnerEvent {
+  /** Importing it makes the change again, after a restore. */
+  exportLine?: ExportLine;
+}
 
 /**
  * Applies the change atomically, and returns what it changed. Returns undefined, and
@@ -56,8 +60,16 @@ async function applyInTransaction(
   const liftable = at ? [at].filter((scope) => containsScope(owned, scope)) : ownScopes(owned);
   const actions: OwnerAction[] = [];
   function did(event: OwnerAction["event"], words: string, { host, scope }: HostScope): void {
+    const common = { host, scope, time: new Date().toISOString() };
+    const exportLine: ExportLine =
+      event === "excluded"
+        ? { type: "exclusion", ...common, path: "/", source: "owner", note: null }
+        : event === "delay-set"
+          ? { type: "delay", ...common, seconds: seconds! }
+          : { type: "lift", ...common, rule: event === "delay-lifted" ? "delay" : "exclusion" };
     actions.push({
       event,
+      exportLine,
       domain: host,
       text: `${words} ${formatExclusionEntry({ host, scope, path: "/" })}`,
     });

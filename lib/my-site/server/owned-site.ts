@@ -2,6 +2,7 @@
 import { DAY } from "../../base/time.ts";
 import type { BotIdentity } from "../../bot/file/types.ts";
 import type { Database } from "../../database/database.ts";
+import { readGaps } from "../../database/gaps.ts";
 import type { DatabaseMetadata } from "../../database/metadata.ts";
 import { deleteRobotsCopies } from "../../exclusions/storage/database.ts";
 import type { watchExclusions } from "../../exclusions/storage/files.ts";
@@ -70,10 +71,10 @@ export function createOwnedSite(parts: OwnedSiteParts): ChangeableSite {
       : [];
   }
 
-  async function announce(action: OwnerAction): Promise<void> {
+  async function announce({ exportLine, ...action }: OwnerAction): Promise<void> {
     const proof = owned.scope === "domain" ? "a DNS record" : "a file";
     const text = `The owner of ${owned.host}, proved by ${proof}, ${action.text}`;
-    console.log(text);
+    console.log(exportLine ? `${text}. Export line: ${JSON.stringify(exportLine)}` : text);
     await webhook?.({ ...action, text: `${identity.token}: ${text}` });
   }
 
@@ -124,6 +125,7 @@ function createSiteRecord({
         owned,
         since,
         began: Math.min(metadata.created, await readRecordStart(reader)),
+        gaps: await readGaps(reader),
         find: (lookups) => findCandidates(reader, lookups, unknownEndMs),
       }),
   };

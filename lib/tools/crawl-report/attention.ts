@@ -81,6 +81,7 @@ function lookStep(report: CrawlReport, { domain, since }: SiteTrouble): Card["st
 
 function blockingCard(report: CrawlReport, sites: SiteTrouble[], what: string): Card | undefined {
   if (!sites[0]) return undefined;
+  const stillRefusing = sites.find(({ servedLast }) => !servedLast);
   const names = new Set(sites.map(({ domain }) => domain));
   const mentions = (status: string): boolean =>
     report.domains.some(({ domain, statuses }) => names.has(domain) && status in statuses);
@@ -90,7 +91,9 @@ function blockingCard(report: CrawlReport, sites: SiteTrouble[], what: string): 
     items: siteItems(report, sites, ({ statuses }) => only(statuses, isBlocking)),
     advice: [
       mentions("429") && "After a 429, have the caller ask for less, or lower requestsPerSecond.",
-      (mentions("401") || mentions("403")) &&
+      !stillRefusing && "The latest page was served, so look again later.",
+      stillRefusing &&
+        (mentions("401") || mentions("403")) &&
         "A 401 or 403 means keep out: ask the owner to let the bot in, or stop crawling the site.",
       sites.length >= MANY_SITES &&
         "If many began on one day, our signatures may be failing: run botseal doctor.",
@@ -98,8 +101,10 @@ function blockingCard(report: CrawlReport, sites: SiteTrouble[], what: string): 
       .filter(Boolean)
       .join(" "),
     steps: [
-      lookStep(report, sites[0]),
-      { caption: "Stop crawling it:", lines: [commandLine("exclude", "add", sites[0].domain)] },
+      lookStep(report, stillRefusing ?? sites[0]),
+      ...(stillRefusing
+        ? [{ caption: "Stop crawling it:", lines: [commandLine("exclude", "add", stillRefusing.domain)] }]
+        : []),
     ],
   };
 }
@@ -197,7 +202,7 @@ function keyCard(task: KeyTask): Card {
       return {
         headline: `The key directory's signatures ${task.hasEnded ? "ended" : "end"} on ${task.time.slice(0, 10)}`,
         detail: "After their end, verifiers that check them refuse the bot's keys.",
-        advice: "Sign directory.json again, and deploy the site.",
+        advice: "Sign directory.json again. Deploy the site, unless it reads that very file.",
         steps: where("publish"),
       };
     case "key-old":

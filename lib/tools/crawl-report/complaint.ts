@@ -1,23 +1,28 @@
 // The answer to a complaint about one domain.
 import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
 import type { Card } from "../drawing/page.ts";
-import { commandLine, formatCodes, formatMinute, NO_CALLER, sameScope } from "./text.ts";
+import { commandLine, formatCodes, formatMinute, gapSentence, NO_CALLER, sameScope } from "./text.ts";
 import type { CrawlReport } from "./types.ts";
 
 const MAX_CALLERS = 5;
 const NARROW = "Give the complaint's days with --from and --to, and speak to the caller that stands out.";
+const LOOK_UP =
+  "If the site's log has more under the bot's name, ask for some lines, and look them up in the record.";
+const IN_GAP =
+  "The site's log may well have more of our requests. The record cannot tell whether a line from the missing period is ours.";
 
 /** None if nothing was sent. */
 export function complaintCards(report: CrawlReport): Card[] {
-  const { bot, domain, callerId, detail, totals, domains, callers } = report;
+  const { bot, domain, callerId, detail, totals, domains, callers, gaps } = report;
   if (!domain || !detail?.busiestMinute) return [];
   const { firstRequest, lastRequest, busiestMinute, overrides, rules } = detail;
   const statuses = formatCodes(totals.statuses);
   const facts = [
-    `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${pluralize(totals.requests, "request")} to ${domain} and its subdomains, and received ${formatBytes(totals.bytes)}.`,
+    `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${gaps.length > 0 ? "at least " : ""}${pluralize(totals.requests, "request")} to ${domain} and its subdomains, and received ${formatBytes(totals.bytes)}.`,
     `Its busiest minute was ${formatMinute(busiestMinute.time)} UTC, with ${pluralize(domains[0]!.peakPerMinute, "request")}.`,
     statuses && `The site answered ${statuses}.`,
     overrides > 0 && `${formatCount(overrides)} of the requests overrode robots.txt.`,
+    ...gaps.map(gapSentence),
   ].filter(Boolean);
   const senders = callers.filter(({ requests }) => requests > 0);
   const [fastest] = senders.toSorted((one, other) => (other.peakPerMinute ?? 0) - (one.peakPerMinute ?? 0));
@@ -35,7 +40,7 @@ export function complaintCards(report: CrawlReport): Card[] {
       detail: facts.join(" "),
       advice: callerId
         ? "These figures are one caller's. For the owner, run the report without --caller."
-        : "Send the owner the paragraph above. If the site's log has more under the bot's name, ask for some lines, and look them up in the record.",
+        : `Send the owner the paragraph above. ${gaps.length > 0 ? IN_GAP : LOOK_UP}`,
       steps: [
         {
           caption: "List each request. The list names your callers:",

@@ -1,7 +1,7 @@
 // The sentences that the report's forms share.
 import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
 import { totalOf } from "./outcomes.ts";
-import type { CountsByCode, CrawlReport } from "./types.ts";
+import type { CountsByCode, CrawlReport, RecordGap } from "./types.ts";
 
 export const NO_CALLER = "(no caller)";
 
@@ -20,17 +20,23 @@ export function formatDays(from: string, to: string): string {
   return from === to ? `on ${from}` : `from ${from} to ${to}`;
 }
 
+/** A sentence that a site's owner can be given too. */
+export function gapSentence({ from, to }: RecordGap): string {
+  const period = from ? `from ${formatMinute(from)} to` : "before";
+  return `Our database was restored from a backup, so requests sent ${period} ${formatMinute(to)} UTC may be missing from our record.`;
+}
+
 export function reportTitle({ bot, domain, callerId }: CrawlReport): string {
   return `What ${bot} ${domain ? `sent to ${domain}` : "did"}${callerId ? ` for ${callerId}` : ""}`;
 }
 
-export function reportSummary({ totals, domains, domain, from, to }: CrawlReport): string {
+export function reportSummary({ totals, domains, domain, from, to, gaps }: CrawlReport): string {
   if (from > to) return "No day of that period is on record.";
   const reached = domains.filter(({ requests }) => requests > 0).length;
   const where = domain ? "" : ` to ${pluralize(reached, "domain")}`;
   const refused = totalOf(totals.refusals);
   return (
-    `It sent ${pluralize(totals.requests, "request")}${where} ${formatDays(from, to)} (UTC), and received ${formatBytes(totals.bytes)}.` +
+    `It sent ${gaps.length > 0 ? "at least " : ""}${pluralize(totals.requests, "request")}${where} ${formatDays(from, to)} (UTC), and received ${formatBytes(totals.bytes)}.` +
     (refused > 0 ? ` It refused to send ${formatCount(refused)} more.` : "")
   );
 }

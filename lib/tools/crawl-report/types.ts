@@ -39,13 +39,22 @@ export interface SiteTrouble {
   domain: string;
   since: string;
   until: string;
-  /** The last day before those on which it served the bot, if the report covers one. */
+  /** The last day on which it served the bot before the trouble, if the report covers one. */
   lastServed: string | null;
   /** How many requests of those days went badly, of how many. */
   count: number;
   of: number;
-  /** Those that asked for the site in the report's days. */
+  /** Those whose requests are in `count`. */
   callerIds: string[];
+  /** Whether the site served the very last page that was asked of it. */
+  servedLast: boolean;
+}
+
+/** A period whose requests may be missing, because the database was restored. */
+export interface RecordGap {
+  /** Null for all of the past. */
+  from: string | null;
+  to: string;
 }
 
 export interface OwnerChange extends HostScope {
@@ -101,6 +110,7 @@ export interface CrawlReport {
   to: string;
   /** What the reader must know of the figures. */
   notes: string[];
+  gaps: RecordGap[];
   attention: { sites: SiteTrouble[]; ownerChanges: OwnerChange[]; keys: KeyTask[] };
   totals: Sums;
   days: DaySums[];

@@ -143,7 +143,7 @@ it("goes through a rotation", async () => {
 it("goes through an automatic rotation with one deployment, made shortly before its deadline", async () => {
   const rotation = await keys("rotate --auto --json");
   await crawlFor(20);
-  expect(Date.parse(/Deploy by (\S+Z)/.exec(rotation.stderr)[1])).toBeGreaterThan(clock());
+  expect(Date.parse(/must have it by (\S+Z)/.exec(rotation.stderr)[1])).toBeGreaterThan(clock());
   await deploy();
   await crawlFor(56);
   expect(await crawl()).toBe(rotation.json().id);

@@ -114,5 +114,5 @@ async function findDifference(keys: Keyring, listed: ListedKey[], now: number): 
   if (missed)
     return `directory.json lists key ${missed.id} as revoked, and the key file still holds it. Run: botseal keys revoke ${missed.id}`;
   if (isDeepStrictEqual(new Set(wanted.map(toListedKey)), new Set(listed.map(toListedKey)))) return undefined;
-  return 'directory.json is older than the keys. Run "botseal keys publish", and deploy the result.';
+  return 'directory.json is older than the keys. Run "botseal keys publish", and give the site the result.';
 }
