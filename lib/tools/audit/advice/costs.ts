@@ -103,10 +103,17 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
     // Their load is not one problem, so the heaviest stands for all.
     weight: loadOf(heavy.slice(0, 1), audit),
     headline: `${heavy.length === 1 ? heavy[0]!.name : `${heavy.length} other bots and scripts`} made ${describeCost(sumTraffic(heavy), audit)}`,
-    detail: `${heavy.length === 1 ? "It is" : "They are"} not known to bring visitors.`,
-    items: heavy.map(
-      (bot) => `${bot.name} made ${describeCost(bot, audit)}${describeMainPath(bot)}. ${describeKind(bot)}`,
-    ),
+    ...(heavy.length === 1
+      ? {
+          detail: `It is not known to bring visitors${describeMainPath(heavy[0]!, ", and asks")}. ${describeKind(heavy[0]!)}`,
+        }
+      : {
+          detail: "They are not known to bring visitors.",
+          items: heavy.map(
+            (bot) =>
+              `${bot.name} made ${describeCost(bot, audit)}${describeMainPath(bot, ",")}. ${describeKind(bot)}`,
+          ),
+        }),
     advice: advice.filter(Boolean).join(" "),
     steps: [],
     toRefuse,
@@ -124,9 +131,9 @@ function describeKind({ category, isSafeToRefuse, totals, answers }: Bot): strin
     : "It may be a service that you use.";
 }
 
-function describeMainPath({ answers: { topPaths, requests } }: Bot): string {
+function describeMainPath({ answers: { topPaths, requests } }: Bot, start: string): string {
   const [top] = topPaths;
-  return top && top.requests > requests / 2 ? `, mostly for ${shorten(top.path)}` : "";
+  return top && top.requests > requests / 2 ? `${start} mostly for ${shorten(top.path)}` : "";
 }
 
 function searchEnginesFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {

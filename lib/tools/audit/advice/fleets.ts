@@ -15,12 +15,13 @@ import {
 import { CHALLENGE, isGuessing } from "./paths.ts";
 import { queryAdvice } from "./queries.ts";
 
-const SIGNS: Record<Exclude<FleetSign, "dominant">, string> = {
+const SIGNS: Record<FleetSign, string> = {
   "no-assets": "loads no styles or images from most of its addresses",
   "one-request": "makes a single request from most of its addresses",
   "rare-pages": "asks for unusual pages",
   "no-referrer": "never says which page it came from",
   posts: "sends mostly POSTs",
+  dominant: "has most of the addresses in your log",
 };
 
 /** With more, the program changes its User-Agent. */
@@ -60,7 +61,7 @@ function rotatingFinding(fleets: UserAgentGroup[], audit: Audit): AuditFinding {
   return {
     weight: loadOf(fleets, audit),
     headline: `${isSure ? "A fleet" : "What may be a fleet"} under ${fleets.length} browsers' User-Agents made ${describeCost(sumTraffic(fleets), audit)}`,
-    detail: `Each comes from many addresses. The busiest ${describeSigns(fleets[0]!)} ${describeConfidence(fleets[0]!, isSure)}`,
+    detail: `Each comes from many addresses. The busiest ${describeSigns(fleets[0]!)}. ${describeConfidence(fleets[0]!, isSure)}`,
     advice: `A rule on an address or a User-Agent cannot keep up with it. Only a challenge will help. ${CHALLENGE}`,
     steps: [],
   };
@@ -72,7 +73,7 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
     group.value === "" ? "no User-Agent" : `the User-Agent “${shorten(group.value, SHOWN_LENGTH)}”`;
   const path = mainPath(group, audit);
   const target = path
-    ? ` It is behind most of the ${pluralize(path.requests, "request")} for ${shorten(path.value, SHOWN_LENGTH)}.`
+    ? ` It keeps asking for ${shorten(path.value, SHOWN_LENGTH)}, which got ${pluralize(path.requests, "request")} in all.`
     : "";
   // A CDN's addresses say nothing of how many the fleet has.
   const size =
@@ -82,15 +83,16 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   return {
     weight: loadOf([group], audit),
     headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(group, audit)}`,
-    detail: `It sends ${name}. It ${describeSigns(group)} ${describeConfidence(group, isSure)}${target}`,
+    detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}`,
     ...fleetAdvice(group, isSure, audit),
   };
 }
 
-/** The busiest page that it takes the most of, if that is a good part of its requests. */
-function mainPath({ value, requests }: UserAgentGroup, { unnamed }: Audit): PathGroup | undefined {
-  return unnamed.paths.find(
-    (path) => path.userAgent === value && !path.asset && path.requests >= requests / 5,
+/** The busiest page under its User-Agent, if that page is a load in itself and a good part of the fleet's. */
+function mainPath({ value, requests }: UserAgentGroup, audit: Audit): PathGroup | undefined {
+  return audit.unnamed.paths.find(
+    (path) =>
+      path.userAgent === value && !path.asset && path.requests >= requests / 5 && isNotable(path, audit),
   );
 }
 
@@ -144,9 +146,7 @@ function limitObstacle({ value, people }: UserAgentGroup, { unnamed }: Audit): s
 }
 
 function describeSigns({ fleet }: UserAgentGroup): string {
-  const habits = fleet!.signs.flatMap((sign) => (sign === "dominant" ? [] : SIGNS[sign]));
-  const isDominant = fleet!.signs.includes("dominant");
-  return `${joinWithAnd(habits)}.${isDominant ? " Most of your visitors have this one User-Agent." : ""}`;
+  return joinWithAnd(fleet!.signs.map((sign) => SIGNS[sign]));
 }
 
 function describeConfidence({ value }: UserAgentGroup, isSure: boolean): string {

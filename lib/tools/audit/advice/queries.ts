@@ -31,7 +31,7 @@ export function queryAdvice(
   const tests = names.map((name) => `http.request.uri.query contains "${name}="`);
   const challenge = {
     caption:
-      "For Cloudflare, open Security, make a custom rule with the action Managed Challenge, and paste this expression. Its end spares the bots that Cloudflare has verified:",
+      "For Cloudflare, open Security, make a custom rule with the action Managed Challenge, and paste this expression. It spares the bots that Cloudflare has verified:",
     lines: [[`http.request.uri.path eq "${page}"`, ...tests, "not cf.client.bot"].join(" and ")],
   };
   const limit = policyStep({
@@ -45,12 +45,12 @@ export function queryAdvice(
     people > 0
       ? `At least ${pluralize(people, "real visitor")} did in this log.`
       : "This log shows none who did.";
-  if (!unnamed.hasAssets) seen = "This log cannot count them.";
+  if (unnamed.userAgents.every((group) => group.people.addresses === 0)) seen = "This log cannot count them.";
   const mayLimit = people <= FEW_PEOPLE;
   const advice = [
     `Put a challenge on ${page} with that query, in Cloudflare or with Anubis, so that a browser must first pass a short test.`,
     mayLimit &&
-      `Or have the gate allow ${PER_MINUTE} such requests a minute, from everybody together${period ? `, where the peak was ${formatCount(path.peakPerMinute)}` : ""}.`,
+      `Or have the gate allow ${PER_MINUTE} such requests a minute from all visitors together.${period ? ` The peak in this log was ${formatCount(path.peakPerMinute)}.` : ""}`,
     `Proved search engines are spared, and so is ${page} without a query. Real visitors who use ${joinWithAnd(names)} there would meet the test${mayLimit ? ", or get 429 from the gate while the load lasts" : ""}.`,
     seen,
   ];
