@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { MEBIBYTE } from "../adapters/node/files.ts";
-import { auditLogs } from "../adapters/node/verify/audit-logs.ts";
+import { auditLogsWith } from "../adapters/node/verify/audit-logs.ts";
+import { startReadingThread } from "../adapters/node/verify/reading-thread.ts";
 import type { SiteFacts } from "../tools/audit/advice/advice.ts";
 import type { Audit } from "../tools/audit/types.ts";
 import { auditSections } from "../tools/audit/table.ts";
@@ -59,7 +60,7 @@ async function run(files: string[], options: LogsFlags): Promise<void> {
   // Only the first interrupt is caught, so a second ends the process.
   process.once("SIGINT", () => interrupt.abort());
 
-  const audit = await auditLogs(sources, {
+  const audit = await auditLogsWith(startReadingThread, sources, {
     ...settings.options,
     crawlers: settings.crawlers.map(toCrawlerEntry),
     hosts: options.host,

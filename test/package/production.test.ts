@@ -98,7 +98,7 @@ function followsThePage(way) {
       const agent = agentOf(caller);
       let isStopped = false;
       const workers = [1, 2, 3].map(async () => {
-        while (!isStopped) {
+        while (!isStopped && failures.length === 0) {
           const outcome = await fetchAs(agent, `${site.url}/${caller}?secret=hunter2`).catch(String);
           if (outcome !== 200) failures.push(outcome);
         }

@@ -1,12 +1,9 @@
-import { isJsonObject, type JsonObject } from "../../base/json.ts";
 import { unixSeconds } from "../../base/time.ts";
-import type { AddressRange } from "../../protocol/http/address.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
 import { CATEGORIES } from "../../verify/crawlers/categories.ts";
 import type { Identification } from "../../verify/crawlers/identification.ts";
 import { type InternalIdentifier, MAX_IMPOSTOR_AGE_SECONDS } from "../../verify/crawlers/identifier.ts";
 import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
-import type { GateRecord } from "../../verify/gate/decide.ts";
 import type { VerifierConfig } from "../../verify/verifier/context.ts";
 import type { Reason } from "../../verify/verifier/verdict.ts";
 import { verifyRequest } from "../../verify/verifier/verify-request.ts";
@@ -14,35 +11,35 @@ import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
-import { createClientResolver, type LoggedClient } from "./client.ts";
-import { copyHit, type Hit } from "./hit.ts";
-import { HitQueue } from "./hit-queue.ts";
+import { type Batch, BatchRow, COLUMNS, VISITOR_SLOTS } from "./batch.ts";
+import type { GateResult } from "./gate-result.ts";
+import { blankHit, copyHit, type Hit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
-import { TargetCache } from "./targets.ts";
-import { copyString, getOrCreate } from "./top-counter.ts";
-import { Visitors } from "./visitors.ts";
+import { parseTarget, type Target } from "./targets.ts";
+import { getOrCreate } from "./top-counter.ts";
+import { type UserAgent, type Visitor, Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {
   identifier: InternalIdentifier;
   verifierConfig: VerifierConfig;
-  /** The trusted proxies. Undefined when the owner has not said whether there are any. */
-  proxies: readonly AddressRange[] | undefined;
   isDisallowed: IsDisallowed | undefined;
+}
+
+/** An entry of the batches' table, with what it has been found to mean. */
+interface Text {
+  text: string;
+  userAgent: UserAgent | undefined;
+  target: Target | undefined;
+  gateResult: GateResult | undefined;
 }
 
 /** The result of a check, or the requests that wait for it. */
 type CheckState = VisitorResult | Hit[];
 
-const QUEUE_CAPACITY = 50_000;
 const MAX_CHECKS_IN_FLIGHT = 64;
 const MAX_PENDING_HITS = 20_000;
 const MAX_RESULTS = 50_000;
-const MAX_NAME_LENGTH = 300;
-/** The gate never sees the server's answer, so a request that it let through counts as served. */
-const GATE_STATUSES = new Map(Object.entries({ allow: 200, deny: 403, "ask-signature": 403, limit: 429 }));
-
-const resolveDirectClient = createClientResolver([]);
 
 /** Identifies the sender of each request, and counts the request. Checks run in the background. */
 export class Auditor {
@@ -50,11 +47,11 @@ export class Auditor {
   readonly #checks = new Set<Promise<void>>();
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
-  readonly #resolveClient: (logged: LoggedRequest) => LoggedClient;
-  readonly #targets = new TargetCache();
   readonly #visitors: Visitors;
-  readonly #queue = new HitQueue(QUEUE_CAPACITY, this.#targets);
-  readonly #single = new HitQueue(1, this.#targets);
+  #texts: Text[] = [];
+  readonly #lastVisitors = new Array<Visitor | undefined>(VISITOR_SLOTS).fill(undefined);
+  /** Filled again for each request, so it must be copied to be kept. */
+  #hit: Hit | undefined;
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
   /** Keyed by the claimed bot name, then by `checkKey`. */
@@ -66,15 +63,43 @@ export class Auditor {
   constructor(options: AuditorOptions, botIndex: BotIndex) {
     this.#options = options;
     this.#botIndex = botIndex;
-    this.#resolveClient = createClientResolver(options.proxies);
     this.#visitors = new Visitors(botIndex);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
   }
 
-  /** Whether `waitForCapacity` must be awaited before more requests are added. */
-  get isAtCapacity(): boolean {
-    return this.#queue.isFull || this.#visitors.isFull || this.#mustWait;
+  /** Rejects if a check has failed. */
+  async add(batch: Batch): Promise<void> {
+    if (batch.isNewTable) this.#texts = [];
+    for (const text of batch.texts)
+      this.#texts.push({ text, userAgent: undefined, target: undefined, gateResult: undefined });
+    if (this.#visitors.isFull) {
+      this.#releaseHeld();
+      this.tally.absorb(this.#visitors.drain());
+      this.#lastVisitors.fill(undefined);
+    }
+
+    for (let row = 0; (row = this.#addRows(batch, row)) < batch.rows.length / COLUMNS;) {
+      if (this.#failure) throw this.#failure.error;
+      await Promise.race(this.#checks);
+    }
+  }
+
+  /** Completes the tally, after the last request. Rejects if a check has failed. */
+  async finish(): Promise<void> {
+    this.#releaseHeld();
+    await Promise.all(this.#checks);
+    if (this.#failure) throw this.#failure.error;
+    this.tally.absorb(this.#visitors.drain());
+  }
+
+  /** Returns the row at which it had to stop, to wait for checks. */
+  #addRows(batch: Batch, first: number): number {
+    const { rows, signed } = batch;
+    let row = first;
+    for (; row < rows.length / COLUMNS && !this.#mustWait; row++)
+      this.#addRow(new BatchRow(this.#texts, batch, row), signed.size > 0 ? signed.get(row) : undefined);
+    return row;
   }
 
   get #mustWait(): boolean {
@@ -82,45 +107,30 @@ export class Auditor {
     return this.#checks.size >= MAX_CHECKS_IN_FLIGHT || this.#pendingHits >= MAX_PENDING_HITS;
   }
 
-  /** Counts the requests in the queue. Rejects if a check has failed. */
-  async waitForCapacity(): Promise<void> {
-    while (this.#mustWait || !this.#queue.isEmpty) {
-      if (this.#failure) throw this.#failure.error;
-      if (this.#mustWait) await Promise.race(this.#checks);
-      this.#countQueue();
-    }
-    if (!this.#visitors.isFull) return;
-    this.#releaseHeld();
-    this.tally.absorb(this.#visitors.drain());
+  #addRow(row: BatchRow<Text>, signed: LoggedRequest | undefined): void {
+    const { target, gateResult } = row;
+    const visitor = this.#visitorOf(row);
+    const hit = (this.#hit ??= blankHit(visitor));
+    hit.visitor = visitor;
+    hit.target = target && (target.target ??= parseTarget(target.text));
+    row.copyTo(hit);
+    if (hit.forwarded) visitor.proxy ??= "forwarded";
+    hit.signed = false;
+    if (signed) return this.#trackCheck(this.#addSigned(signed, copyHit(hit)));
+
+    const gate = gateResult && (gateResult.gateResult ??= JSON.parse(gateResult.text) as GateResult);
+    hit.disallowed = this.#isDisallowed(gate ? gate.claimed : visitor.claim?.name, visitor, target?.text);
+    if (gate) this.#addGateResult(gate, hit);
+    else if (this.tally.own.mayBeOwn(hit)) this.#hold(hit);
+    else this.#addUnsigned(hit);
   }
 
-  /** Completes the tally, after the last request. Rejects if a check has failed. */
-  async finish(): Promise<void> {
-    await this.waitForCapacity();
-    this.#releaseHeld();
-    await Promise.all(this.#checks);
-    if (this.#failure) throw this.#failure.error;
-    this.tally.absorb(this.#visitors.drain());
-  }
-
-  add(logged: LoggedRequest): void {
-    const { record, headers } = logged;
-    const isFromGate = record !== undefined && isGateRecord(record);
-    // The address in a gate record is already the client's, not a proxy's.
-    const client = isFromGate ? resolveDirectClient(logged) : this.#resolveClient(logged);
-    if (isFromGate) return this.#addGateRecord(logged, client, record);
-    if (headers.length > 0 && headers.some(isSignatureInput))
-      return this.#trackCheck(this.#addSigned(logged, client));
-    const visitor = this.#visitors.get(client, logged.userAgent ?? "");
-    this.#queue.push(logged, visitor, client.forwarded, this.#isDisallowed(logged, visitor.claim?.name));
-  }
-
-  #countQueue(): void {
-    while (!this.#queue.isEmpty && !this.#mustWait) {
-      const hit = this.#queue.shift();
-      if (this.tally.own.mayBeOwn(hit)) this.#hold(hit);
-      else this.#addUnsigned(hit);
-    }
+  #visitorOf(row: BatchRow<Text>): Visitor {
+    const last = row.repeatsVisitor ? this.#lastVisitors[row.slot] : undefined;
+    if (last) return last;
+    const text = row.userAgent;
+    if (!text.userAgent?.visitors) text.userAgent = this.#visitors.userAgent(text.text);
+    return (this.#lastVisitors[row.slot] = this.#visitors.get(text.userAgent, row.address));
   }
 
   #hold(hit: Hit): void {
@@ -132,14 +142,9 @@ export class Auditor {
     for (const hit of this.tally.own.release()) this.#addUnsigned(hit);
   }
 
-  /** For a request whose sender is known, and which need not wait in the queue. */
-  #hitNow(logged: LoggedRequest, client: LoggedClient, name: string | null, reason: Reason | null): Hit {
-    const visitor = this.#visitors.get(client, logged.userAgent ?? "");
-    this.#single.push(logged, visitor, client.forwarded, this.#isDisallowed(logged, name ?? undefined));
-    const hit = this.#single.shift();
+  #countSignature(hit: Hit, reason: Reason | null): void {
     hit.signed = reason !== "unsigned";
     if (hit.signed) this.tally.addSignature(reason);
-    return hit;
   }
 
   #addUnsigned(hit: Hit): void {
@@ -189,38 +194,49 @@ export class Auditor {
     return pending;
   }
 
-  async #addSigned(logged: LoggedRequest, client: LoggedClient): Promise<void> {
-    const { time, userAgent } = logged;
-    const { ip, forwarded } = client;
+  async #addSigned(logged: LoggedRequest, hit: Hit): Promise<void> {
+    const { time, userAgent = "" } = logged;
+    const {
+      forwarded,
+      visitor: { key },
+    } = hit;
     const verdict = await verifyRequest(this.#verifierConfig, toRequest(fromLoggedRequest(logged)), {
       at: time ?? "created",
     });
+    const ip = key === undefined ? undefined : addressText(key);
     const visit = { ip, forwarded, userAgent, verdict, time: time ?? null, logged: true };
     const identification = await this.#options.identifier.identify(visit);
     const { claimed } = identification;
-    const hit = this.#hitNow(logged, client, claimed, verdict.reason);
+    // The visitors may have been drained meanwhile.
+    hit.visitor = this.#visitors.get(this.#visitors.userAgent(hit.visitor.userAgent), key);
+    if (forwarded) hit.visitor.proxy ??= "forwarded";
+    hit.disallowed = this.#isDisallowed(claimed, hit.visitor, logged.target);
+    this.#countSignature(hit, verdict.reason);
     hit.visitor.requests++;
     if (claimed === null) this.tally.others.add(hit);
     else this.tally.add(toVisitorResult(identification, claimed, forwarded), hit);
   }
 
-  #addGateRecord(logged: LoggedRequest, client: LoggedClient, record: GateRecord): void {
-    const { claimed, conclusion, verdict, action } = record;
-    logged.status ??= GATE_STATUSES.get(action);
-    const hit = this.#hitNow(logged, client, claimed, verdict.reason);
+  #addGateResult({ claimed, conclusion, cause, reason, ...result }: GateResult, hit: Hit): void {
+    this.#countSignature(hit, reason);
     if (this.tally.own.mayBeOwn(hit) && !hit.signed && conclusion === "unknown") return this.#hold(hit);
     if (claimed === null) return this.#addUnsigned(hit);
     const category =
-      CATEGORIES.find((each) => each === record.category) ??
+      CATEGORIES.find((each) => each === result.category) ??
       this.#botIndex.findByUserAgent(claimed)?.category;
-    const token = copyString(claimed.slice(0, MAX_NAME_LENGTH));
-    const cause = typeof record.cause === "string" ? record.cause : null;
     hit.visitor.requests++;
-    this.tally.add({ token, category: category ?? "other", conclusion, cause, isNotOnList: false }, hit);
+    this.tally.add(
+      { token: claimed, category: category ?? "other", conclusion, cause, isNotOnList: false },
+      hit,
+    );
   }
 
-  #isDisallowed({ target, userAgent = "" }: LoggedRequest, name: string | undefined): boolean {
-    if (name === undefined || target === undefined) return false;
+  #isDisallowed(
+    name: string | null | undefined,
+    { userAgent }: Visitor,
+    target: string | undefined,
+  ): boolean {
+    if (!name || target === undefined) return false;
     return this.#options.isDisallowed?.(name, userAgent, target) ?? false;
   }
 
@@ -243,10 +259,6 @@ function checkKey(
   return doubt === "" ? (address ?? "") : `${address} ${doubt}`;
 }
 
-function isSignatureInput([name]: readonly [string, string]): boolean {
-  return name.length === "signature-input".length && name.toLowerCase() === "signature-input";
-}
-
 function toVisitorResult(
   { category, conclusion, cause, evidence }: Identification,
   token: string,
@@ -260,15 +272,4 @@ function toVisitorResult(
     cause: cause === "no-address" && forwarded ? "forwarded" : cause,
     isNotOnList: conclusion === "unknown" && failedListCheck && !forwarded && cause !== "anonymised-address",
   };
-}
-
-function isGateRecord(record: JsonObject): record is JsonObject & GateRecord {
-  const { event, claimed, conclusion, verdict } = record;
-  const hasConclusion = conclusion === "genuine" || conclusion === "impostor" || conclusion === "unknown";
-  return (
-    event === "gate" &&
-    hasConclusion &&
-    isJsonObject(verdict) &&
-    (claimed === null || typeof claimed === "string")
-  );
 }

@@ -12,11 +12,9 @@ import { type AddressKey, addressKey } from "./address-key.ts";
 import { copyString } from "./top-counter.ts";
 
 export interface LoggedClient {
-  ip: string | undefined;
-  /** `ip` as a lookup key. */
   key: AddressKey | undefined;
   /**
-   * The line shows a proxy that the owner has not listed as trusted. `ip` is undefined if it is unclear which
+   * The line shows a proxy that the owner has not listed as trusted. `key` is undefined if it is unclear which
    * address is the proxy's.
    */
   forwarded: boolean;
@@ -62,5 +60,5 @@ function createTrustCheck(proxies: readonly AddressRange[]): (address: string | 
 }
 
 function createClient(ip: string | undefined, forwarded: boolean): LoggedClient {
-  return { ip, key: ip === undefined ? undefined : addressKey(ip), forwarded };
+  return { key: ip === undefined ? undefined : addressKey(ip), forwarded };
 }

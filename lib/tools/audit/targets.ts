@@ -7,6 +7,7 @@ export interface Target {
   readonly path: string;
   /** The path as a server reads it, with the names of the query's parameters: `/shop?colour&size`. */
   readonly withNames: string;
+  readonly isRobotsTxt: boolean;
   /** Where `OtherTraffic` last counted it. */
   entry: PathEntry | undefined;
 }
@@ -15,43 +16,24 @@ const MAX_PATH_LENGTH = 200;
 const MAX_NAMES = 50;
 /** What has no value after it may be a token and not a name, also if it ends in base64's padding. */
 const PARAMETER = /^([\w.:%[\]-]{1,64})=[^=]/;
-const SLOTS = 2 ** 16;
 const [QUESTION_MARK, EQUALS, AMPERSAND] = ["?", "=", "&"].map((mark) => mark.charCodeAt(0));
 // Random in each run, so that a client cannot choose targets that collide.
 const SEED = (Math.random() * 2 ** 32) | 0;
 
-/** Remembers recent targets by a hash, which takes less than half as long as looking up a slice of the log in a Map. */
-export class TargetCache {
-  readonly #hashes = new Float64Array(SLOTS).fill(NaN);
-  readonly #targets = new Array<Target | undefined>(SLOTS).fill(undefined);
-
-  get(text: string): Target {
-    const hash = hashWithoutValues(text);
-    const slot = hash & (SLOTS - 2);
-    if (this.#hashes[slot] === hash) return this.#targets[slot]!;
-    if (this.#hashes[slot + 1] === hash) return this.#targets[slot + 1]!;
-    // Each hash has two slots, so that two busy targets do not keep pushing each other out.
-    this.#hashes[slot + 1] = this.#hashes[slot]!;
-    this.#targets[slot + 1] = this.#targets[slot];
-    this.#hashes[slot] = hash;
-    return (this.#targets[slot] = parseTarget(text));
-  }
-}
-
-function parseTarget(text: string): Target {
+export function parseTarget(text: string): Target {
   const query = text.indexOf("?");
   const path = copyString(text.slice(0, query >= 0 && query < MAX_PATH_LENGTH ? query : MAX_PATH_LENGTH));
   // Servers take several slashes for one, and what follows a semicolon is often a session's id.
   const plainPath = path.replace(/[;#].*|(?<=\/)\/+/g, "");
-  if (query < 0) return { path, withNames: plainPath, entry: undefined };
+  if (query < 0) return { path, withNames: plainPath, isRobotsTxt: path === "/robots.txt", entry: undefined };
   const parameters = text.slice(query + 1).split("&", MAX_NAMES);
   const names = new Set(parameters.flatMap((parameter) => PARAMETER.exec(parameter)?.[1] ?? []));
   const withNames = copyString(`${plainPath}?${[...names].sort().join("&").slice(0, MAX_PATH_LENGTH)}`);
-  return { path, withNames, entry: undefined };
+  return { path, withNames, isRobotsTxt: false, entry: undefined };
 }
 
-/** A hash of 53 bits. The chance of a collision in ten million targets is under one in ten thousand. */
-function hashWithoutValues(text: string): number {
+/** A hash of 53 bits, which ignores what `parseTarget` ignores of a query. The chance of a collision in ten million targets is under one in ten thousand. */
+export function hashWithoutValues(text: string): number {
   let low = SEED;
   let high = ~SEED;
   let isInQuery = false;

@@ -1,13 +1,12 @@
 import { isAnonymised } from "../../protocol/http/address.ts";
 import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
+import { MAX_USER_AGENT_LENGTH } from "../../verify/crawlers/declared-name.ts";
 import { proxyName } from "../../verify/proxies/cdns.ts";
-import { type AddressKey, addressOf, hashAddress } from "./address-key.ts";
-import type { LoggedClient } from "./client.ts";
+import { type AddressKey, addressOf } from "./address-key.ts";
 import type { VisitorResult } from "./tally.ts";
 import { copyString, getOrCreate } from "./top-counter.ts";
 import type { Activity } from "./user-agent-groups.ts";
-import { type UserAgent, UserAgentCache } from "./user-agents.ts";
 
 /** One address with one User-Agent. Its strings are safe to keep. */
 export interface Visitor {
@@ -33,54 +32,63 @@ export interface Visitor {
 
 const MAX_VISITORS = 100_000;
 const MAX_USER_AGENTS = 20_000;
-const MAX_ADDRESS_LENGTH = 47;
-const SLOTS = 2 ** 17;
+/** It ends with the site's address. The User-Agent of a pingback goes on. */
+const WORDPRESS = /^WordPress\/[\w.-]+; https?:\/\/(?:www\.)?([^\s/]+)(?:\/\S*)?$/;
+
+export interface UserAgent extends Pick<Visitor, "claim" | "wordPressSite"> {
+  /** A long one is cut. */
+  readonly text: string;
+  /** By address. Undefined after a `drain`, when the User-Agent must be looked up again. */
+  visitors: Map<AddressKey | undefined, Visitor> | undefined;
+}
 
 /**
  * The visitors that were seen since the last `drain`. Whatever depends only on the address and the User-Agent is
  * worked out once for each, and a request updates only its visitor.
  */
 export class Visitors {
-  readonly #byUserAgent = new Map<string, Map<AddressKey | undefined, Visitor>>();
-  /**
-   * The last visitor for each hash of an address. An address usually repeats its last User-Agent, and comparing with
-   * that is much faster than looking up a long string in a Map.
-   */
-  readonly #last = new Array<Visitor | undefined>(SLOTS).fill(undefined);
-  readonly #userAgents: UserAgentCache;
-  #all: Visitor[] = [];
+  readonly #botIndex: BotIndex;
+  readonly #userAgents = new Map<string, UserAgent>();
+  readonly #all: Visitor[] = [];
 
   constructor(botIndex: BotIndex) {
-    this.#userAgents = new UserAgentCache(botIndex);
+    this.#botIndex = botIndex;
   }
 
   get isFull(): boolean {
-    return this.#all.length >= MAX_VISITORS || this.#byUserAgent.size >= MAX_USER_AGENTS;
+    return this.#all.length >= MAX_VISITORS || this.#userAgents.size >= MAX_USER_AGENTS;
   }
 
-  get({ key, forwarded }: LoggedClient, text: string): Visitor {
-    const slot = hashAddress(key ?? 0) & (SLOTS - 1);
-    let visitor = this.#last[slot];
-    if (!visitor || visitor.key !== key || visitor.userAgent !== text) {
-      const userAgent = this.#userAgents.get(text);
-      const safeKey = typeof key === "string" ? copyAddress(key) : key;
-      visitor = this.#byUserAgent.get(userAgent.text)?.get(safeKey) ?? this.#add(safeKey, userAgent);
-      this.#last[slot] = visitor;
-    }
-    if (forwarded) visitor.proxy ??= "forwarded";
-    return visitor;
+  userAgent(whole: string): UserAgent {
+    const text = whole.length > MAX_USER_AGENT_LENGTH ? this.#shorten(whole) : whole;
+    return getOrCreate(this.#userAgents, text, () => ({
+      text,
+      claim: text === "" ? undefined : this.#botIndex.findByUserAgent(text),
+      wordPressSite: WORDPRESS.exec(text)?.[1],
+      visitors: new Map(),
+    }));
+  }
+
+  get(userAgent: UserAgent, key: AddressKey | undefined): Visitor {
+    return userAgent.visitors!.get(key) ?? this.#add(key, userAgent);
   }
 
   /** Returns the visitors, and forgets them. */
   drain(): Visitor[] {
-    const all = this.#all;
-    this.#all = [];
-    this.#byUserAgent.clear();
-    this.#last.fill(undefined);
-    return all;
+    for (const userAgent of this.#userAgents.values()) userAgent.visitors = undefined;
+    this.#userAgents.clear();
+    return this.#all.splice(0);
   }
 
-  #add(key: AddressKey | undefined, { text, claim, wordPressSite }: UserAgent): Visitor {
+  /** A crawler's name may stand in the part that is cut off, and is then kept. */
+  #shorten(whole: string): string {
+    const start = `${whole.slice(0, MAX_USER_AGENT_LENGTH)}…`;
+    const name = this.#botIndex.findByUserAgent(whole)?.name;
+    const isKept = name === undefined || name === this.#botIndex.findByUserAgent(start)?.name;
+    return copyString(isKept ? start : `${start} ${name}`);
+  }
+
+  #add(key: AddressKey | undefined, { text, claim, wordPressSite, visitors }: UserAgent): Visitor {
     const address = key === undefined ? undefined : addressOf(key);
     const proxy = address && proxyName(address);
     const visitor: Visitor = {
@@ -97,12 +105,8 @@ export class Visitors {
       resultDoubt: "",
       isSearchEngine: false,
     };
-    getOrCreate(this.#byUserAgent, text, () => new Map<AddressKey | undefined, Visitor>()).set(key, visitor);
+    visitors!.set(key, visitor);
     this.#all.push(visitor);
     return visitor;
   }
-}
-
-function copyAddress(text: string): string | undefined {
-  return text.length > MAX_ADDRESS_LENGTH ? undefined : copyString(text);
 }

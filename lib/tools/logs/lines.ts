@@ -5,17 +5,18 @@ const JSON_EXPORT = /^\s*(\[\s*[{\]]|\{[ \t]*[\r\n])/;
 const ENOUGH_TO_DETECT_FORMAT = /\S\s*\S/;
 
 /**
- * Yields a batch of whole lines for each chunk. Each item of a JSON array counts as a line. An overlong line is
- * truncated to one character over the limit.
+ * Gives the whole lines that each chunk completes, and the last line when it is given null. Each item of a JSON array
+ * counts as a line. An overlong line is truncated to one character over the limit.
  */
-export async function* lineBatches(chunks: AsyncIterable<string>): AsyncGenerator<string[]> {
+export function createLineSplitter(): (chunk: string | null) => string[] {
   let partial = "";
   let head: string | undefined = "";
   let toLines = (text: string): string => text;
-  for await (let chunk of chunks) {
+  return (chunk) => {
+    if (chunk === null) return [head ?? partial];
     if (head !== undefined) {
       head += chunk;
-      if (!ENOUGH_TO_DETECT_FORMAT.test(head) && head.length < MAX_LOG_LINE_LENGTH) continue;
+      if (!ENOUGH_TO_DETECT_FORMAT.test(head) && head.length < MAX_LOG_LINE_LENGTH) return [];
       if (JSON_EXPORT.test(head)) toLines = createJsonSplitter();
       chunk = head;
       head = undefined;
@@ -25,9 +26,14 @@ export async function* lineBatches(chunks: AsyncIterable<string>): AsyncGenerato
     const lines = splitLines(text);
     lines[0] = (partial.replace(/\r$/, "") + lines[0]).slice(0, MAX_LOG_LINE_LENGTH + 1);
     partial = lines.pop()!;
-    yield lines;
-  }
-  yield [head ?? partial];
+    return lines;
+  };
+}
+
+export async function* lineBatches(chunks: AsyncIterable<string>): AsyncGenerator<string[]> {
+  const split = createLineSplitter();
+  for await (const chunk of chunks) yield split(chunk);
+  yield split(null);
 }
 
 /** A CR at the very end stays in the last line. */

@@ -2,15 +2,14 @@ import * as z from "zod";
 import { BotsealError } from "../../../base/errors.ts";
 import { parseFields } from "../../../base/fields.ts";
 import { createOptionsCheck, option, type OptionChecks } from "../../../base/options.ts";
-import { tallyLogs } from "../../../tools/audit/audit.ts";
+import { tallyLogs, type TallyLogsOptions } from "../../../tools/audit/audit.ts";
+import { createChunkReader, type ReadingSettings } from "../../../tools/audit/reading.ts";
 import type { Audit } from "../../../tools/audit/types.ts";
 import { TrackedPins } from "../../../tools/audit/pins.ts";
 import { createRobotsCheck } from "../../../tools/audit/robots.ts";
 import { formatSkippedLines } from "../../../tools/audit/text.ts";
-import { customFormatParser } from "../../../tools/logs/layouts/custom-format.ts";
 import { extendCatalogue } from "../../../verify/crawlers/catalogue.ts";
 import { buildIdentifier } from "../../../verify/crawlers/identifier.ts";
-import { parseProxies } from "../../../verify/proxies/trusted.ts";
 import type { Hosts } from "../../../verify/verifier/hosts.ts";
 import { VERIFIER_SETTING_CHECKS, createVerifierConfig } from "../../../verify/verifier/verifier.ts";
 import { IDENTIFIER_CHECKS, type IdentifierOptions, identifierDependencies } from "./create-identifier.ts";
@@ -75,9 +74,18 @@ const sourceList = z.array(
  * for (const { token, genuine, impostor } of audit.crawlers) console.log(token, genuine, impostor);
  * ```
  */
-export async function auditLogs(
+export function auditLogs(
   sources: LogSource | readonly LogSource[],
   options: AuditOptions = {},
+): Promise<Audit> {
+  return auditLogsWith(createChunkReader, sources, options);
+}
+
+/** The command reads on a second thread. A library cannot, because a bundler would leave that thread's file behind. */
+export async function auditLogsWith(
+  startReading: (settings: ReadingSettings) => TallyLogsOptions["readChunk"],
+  sources: LogSource | readonly LogSource[],
+  options: AuditOptions,
 ): Promise<Audit> {
   const logs = [sources].flat();
   parseFields(sourceList, logs, "The list of logs");
@@ -97,9 +105,8 @@ export async function auditLogs(
   if ((to ?? Infinity) < (from ?? 0)) throw new BotsealError("bad-argument", "The option to is before from.");
   signal?.throwIfAborted();
 
-  const customParser = logFormat === undefined ? undefined : customFormatParser(logFormat);
+  const readChunk = startReading({ logFormat, trustedProxies, from, to, keepsValues: robots !== undefined });
   const isDisallowed = robots === undefined ? undefined : createRobotsCheck(robots);
-  const proxies = trustedProxies && parseProxies(trustedProxies);
   const verifierConfig = createVerifierConfig({ hosts, pins, replay: false, clock }, nodePlatform(options));
   const parts = identifierDependencies(options);
   const pinned = new TrackedPins(parts.pinned);
@@ -110,15 +117,12 @@ export async function auditLogs(
   const tallying = tallyLogs(logTexts, {
     identifier,
     verifierConfig,
-    proxies,
-    customParser,
+    readChunk,
     isDisallowed,
-    from,
-    to,
     onProgress,
   });
   const audit = await unlessAborted(tallying, signal).finally(identifier.close);
-  if (audit.skipped === audit.lines) throwIfUnreadable(audit, customParser !== undefined);
+  if (audit.skipped === audit.lines) throwIfUnreadable(audit, logFormat !== undefined);
   audit.warnings.push(...pinned.warnings(extendCatalogue(parts.crawlers)));
   return audit;
 }

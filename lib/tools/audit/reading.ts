@@ -1,0 +1,87 @@
+// The first half of an audit: from a log's text to batches of requests. Its input and output can cross threads.
+import { parseProxies } from "../../verify/proxies/trusted.ts";
+import { customFormatParser } from "../logs/layouts/custom-format.ts";
+import { createLineSplitter } from "../logs/lines.ts";
+import { createLogReader, NOT_A_REQUEST } from "../logs/reader.ts";
+import type { LoggedHeader, LoggedRequest } from "../logs/request.ts";
+import { type Batch, BatchWriter } from "./batch.ts";
+import { createClientResolver } from "./client.ts";
+import { gateResultOf, gateStatusOf } from "./gate-result.ts";
+import { LineStats } from "./line-stats.ts";
+
+export interface ReadingSettings {
+  /** The owner's own format, in place of the known layouts. */
+  logFormat: string | undefined;
+  /** Undefined when the owner has not said whether there are any. */
+  trustedProxies: readonly string[] | undefined;
+  /** Only the requests between these Unix times, both included, are counted. */
+  from: number | undefined;
+  to: number | undefined;
+  /** robots.txt can match the values in a query. */
+  keepsValues: boolean;
+}
+
+export interface LogChunk {
+  /** Given with the first chunk of each log. */
+  logName: string | undefined;
+  /** Null at the end of a log that was read whole. */
+  text: string | null;
+}
+
+export interface ReadChunk {
+  batch: Batch;
+  /** Of all the lines so far. */
+  stats: Omit<LineStats, "count" | "leaveOut" | "countUnread" | "skip">;
+}
+
+/** Must be given the chunks in order. */
+export type ChunkReader = (chunk: LogChunk) => ReadChunk;
+
+/** Throws if a setting is wrong. */
+export function createChunkReader(settings: ReadingSettings): ChunkReader {
+  const { logFormat, trustedProxies } = settings;
+  const customParser = logFormat === undefined ? undefined : customFormatParser(logFormat);
+  const resolveClient = createClientResolver(trustedProxies && parseProxies(trustedProxies));
+  const resolveDirectClient = createClientResolver([]);
+  const [writer, stats] = [new BatchWriter(settings.keepsValues), new LineStats()];
+  const openLog = (name: string) => ({
+    name,
+    split: createLineSplitter(),
+    readLine: createLogReader(customParser),
+    lineNumber: 0,
+  });
+  let log = openLog("");
+
+  function addLine(line: string): void {
+    log.lineNumber++;
+    const logged = log.readLine(line);
+    if (logged === NOT_A_REQUEST) return;
+    if (!logged) return stats.skip(log.name, log.lineNumber, line);
+    if (logged.unread) stats.countUnread(log.name, log.lineNumber, logged.unread);
+    if (!isInPeriod(logged, settings)) return stats.leaveOut(logged);
+    stats.count(logged);
+
+    const gateResult = logged.record && gateResultOf(logged.record);
+    if (gateResult) logged.status ??= gateStatusOf(logged.record!);
+    // The address in a gate's record is already the client's, not a proxy's.
+    writer.add(logged, gateResult ? resolveDirectClient(logged) : resolveClient(logged), gateResult);
+    if (!gateResult && logged.headers.some(isSignatureInput)) writer.markSigned(logged);
+  }
+
+  return ({ logName, text }) => {
+    if (logName !== undefined) log = openLog(logName);
+    const lines = log.split(text);
+    writer.begin(lines.length);
+    for (const line of lines) addLine(line);
+    return { batch: writer.end(), stats };
+  };
+}
+
+function isInPeriod({ time }: LoggedRequest, { from, to }: ReadingSettings): boolean {
+  if (from === undefined && to === undefined) return true;
+  return time !== undefined && time >= (from ?? 0) && Math.floor(time) <= (to ?? Infinity);
+}
+
+function isSignatureInput([name]: LoggedHeader): boolean {
+  return name.length === "signature-input".length && name.toLowerCase() === "signature-input";
+}
