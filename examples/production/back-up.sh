@@ -2,6 +2,8 @@
 # Exports the database to botseal-exports/, in the site's folder. It prints nothing unless it fails.
 set -eu
 cd "$(dirname "$0")/.."
+# cron leaves this folder out, and Node may be in it.
+PATH=$PATH:/usr/local/bin
 umask 077
 mkdir -p botseal-exports
 name=$(date -u +%Y-%m-%dT%H%M%S).jsonl

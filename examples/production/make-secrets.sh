@@ -1,5 +1,6 @@
 #!/bin/sh
-# Run once, in the site's folder. It makes the passwords, and the key of the proxies' certificate authority.
+# Run once, in the site's folder. It makes the passwords, and the key of the proxies' certificate authority,
+# and has the proxies run as this account.
 set -eu
 if [ -e .env ] || [ -e .env.site ]; then
   echo "Nothing was changed, because .env or .env.site exists. If it is from before this set-up, move it aside, run this again, and copy back what you still need." >&2
@@ -26,6 +27,8 @@ cat > .env.site <<END
 # The site's systemd unit reads this file.
 BOTSEAL_DATABASE_URL=postgres://botseal_site:$site@127.0.0.1:5432/botseal
 END
+
+sed -i "s/^User=.*/User=$(id -un)/" production/botseal-proxy@.service
 
 # The certificate is no secret, and a crawler's container reads it as another user.
 umask 022

@@ -1,6 +1,6 @@
 # What to add to the configuration of a Prometheus that runs on the same machine as the proxies.
 rule_files:
-  - /srv/bot/production/alerts.yml
+  - /etc/prometheus/botseal-alerts.yml
 
 scrape_configs:
   - job_name: botseal

@@ -17,11 +17,9 @@ it("has units that systemd accepts", { tags: ["systemd"] }, async () => {
 it("has a configuration that Prometheus accepts", { tags: ["promtool"] }, async () => {
   const cwd = scratchFolder();
   const text = readFileSync(join(FILES, "prometheus.yml"), "utf8");
+  cpSync(join(FILES, "alerts.yml"), join(cwd, "botseal-alerts.yml"));
   writeFileSync(join(cwd, "botseal-token"), "secret");
-  writeFileSync(
-    join(cwd, "prometheus.yml"),
-    text.replace("/srv/bot/production", FILES).replace("/etc/prometheus", cwd),
-  );
+  writeFileSync(join(cwd, "prometheus.yml"), text.replaceAll("/etc/prometheus", cwd));
   const result = await run("promtool", ["check", "config", "prometheus.yml"], { cwd });
   expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("9 rules found") });
 });

@@ -272,6 +272,7 @@ function followsThePage(way) {
     expect(await crawl("acme", shop)).toMatch(/^database-|503/);
     expect(shop.requests).toHaveLength(seen);
 
+    await follow("Restore");
     await follow("Start PostgreSQL", { only: /^(?!mv)/ });
     for (const step of ["Fill the database", "Restart"]) await follow(step);
     expect([await crawl("acme", shop), await crawl("globex", inn)]).toEqual([200, "excluded"]);

@@ -32,6 +32,7 @@ function createServices(adapt) {
   return {
     running,
     log: () => all.map(({ stdout, stderr }) => stdout + stderr).join(""),
+    stop: ([names]) => Promise.all(names.split(" ").map((name) => running.get(name).stop())),
     async restart(name, words, { cwd, env }) {
       await running.get(name)?.stop();
       const [program, ...args] = adapt(words, env);
@@ -116,6 +117,7 @@ export function standInForCompose(folder, adapt) {
 
   manager.commands = [
     [/^docker compose build$/, build],
+    [/^docker compose stop (.*)/, services.stop],
     [/^docker compose exec -T postgres psql -U postgres$/, (_, input) => psql(manager.postgres, input)],
     [
       /^docker compose up -d --wait(?: --force-recreate)?(?: (\S+))?$/,
@@ -158,6 +160,7 @@ export function standInForSystemd(folder, adapt, postgres) {
   }
 
   const commands = [
+    [/^sudo systemctl stop (.*)/, services.stop],
     [/^sudo -u postgres psql$/, (_, input) => psql(postgres, input)],
     [
       /^sudo cp (\S+) \/etc\/systemd\/system\/$/,
