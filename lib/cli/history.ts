@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
+  hasFormat1Requests,
   readHistory,
   type RecordedRequest,
   recordedSubdomains,
@@ -68,10 +69,15 @@ async function run(input: string, flags: HistoryFlags): Promise<void> {
     const caller = await findCaller(database, flags.caller);
     const gaps = await readGaps(database, period);
     const pages = readHistory(database, host, period, { subdomains, caller, statuses: status });
-    const count = await (parseAddress(host.replace(/^\[|\]$/g, "")) && !json && format === "table"
+    const isAddress = parseAddress(host) !== undefined;
+    const count = await (isAddress && !json && format === "table"
       ? printWithSummary(pages)
       : printList(pages, json ? "json" : format, REQUESTS));
     for (const gap of gaps) printMessage(gapSentence(gap));
+    if (isAddress && (await hasFormat1Requests(database, period)))
+      printMessage(
+        "Botseal 0.2 recorded part of this period, with no addresses. Look for those requests by the site's name.",
+      );
     const kept = `The record is kept for ${pluralize(recordDays, "day")}`;
     if (count === 0)
       printMessage(`No such request to ${host} is on record in the database ${database.name}. ${kept}.`);

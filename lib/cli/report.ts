@@ -4,13 +4,14 @@ import { readKeyTasks } from "../adapters/node/bot/read-key-tasks.ts";
 import { BotsealError } from "../base/errors.ts";
 import type { Database } from "../database/database.ts";
 import { readGaps } from "../database/gaps.ts";
+import { hasFormat1Requests } from "../database/history.ts";
 import { chooseDays } from "../database/report/days.ts";
 import { countUnlistedRefusals, readLostPages } from "../database/report/lost-pages.ts";
 import { readReport } from "../database/report/read-report.ts";
 import { periodOf, type ReportScope } from "../database/report/scope.ts";
 import { parseAddress } from "../protocol/http/address.ts";
 import { registeredDomain } from "../protocol/http/registered-domain.ts";
-import { formatMinute, gapSentence } from "../tools/crawl-report/text.ts";
+import { FORMAT_1_NOTE, formatMinute, gapSentence } from "../tools/crawl-report/text.ts";
 import type { CrawlReport, LostPage } from "../tools/crawl-report/types.ts";
 import { pluralize } from "../tools/drawing/format.ts";
 import { command, type CommonOptions } from "./command.ts";
@@ -130,6 +131,7 @@ async function printLostPages(
   if (unlisted > 0)
     notes.push(`The list lacks ${pluralize(unlisted, "refusal")} beyond the daily limit on URLs.`);
   else if (count === 0) notes.push(`No lost page is on record in the database ${database.name}.`);
+  if (await hasFormat1Requests(database, periodOf(scope))) notes.push(FORMAT_1_NOTE);
   notes.push(...(await readGaps(database, periodOf(scope))).map(gapSentence));
   if (notes.length > 0) printMessage(...notes);
 }

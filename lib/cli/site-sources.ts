@@ -16,6 +16,7 @@ export async function checkSources(identity: BotIdentity): Promise<UntranslatedT
       `These texts show in English, because ${translationFolder(language)} lacks them, or has other {placeholders} in them:`,
       ...texts.map((text) => `  ${text}`),
       `To add the English of those that it lacks, run: npx botseal site translate ${language}`,
+      "To get the English of one with other placeholders, delete your translation of it first.",
     );
   }
   const outdated = await outdatedTexts(".");

@@ -101,9 +101,11 @@ async function translate(
   print(options, { language, folder, outdated: Object.fromEntries(outdated) }, folder);
   for (const [name, text] of outdated)
     printMessage("", `=== ${name} ===`, typeof text === "string" ? text.trim() : JSON.stringify(text), "");
-  printMessage(
-    "Translate the English in that folder. Leave the names in {braces} and the <Tags> as they are, but for their titles.",
-  );
+  if (options.revised) printMessage("Recorded that your revised translations match today's English.");
+  else
+    printMessage(
+      "Translate the English in that folder. Leave the names in {braces} and the <Tags> as they are, but for their titles.",
+    );
   if (outdated.size > 0) {
     printMessage(
       "The English of the texts above has changed since you translated them, so the site shows the English.",

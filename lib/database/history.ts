@@ -182,3 +182,18 @@ export async function recordedCallers(database: Database): Promise<string[]> {
     .filter(Boolean)
     .sort();
 }
+
+/** Whether Botseal 0.2 recorded any request of this period. Those are the oldest, and name no worker. */
+export async function hasFormat1Requests(database: Database, { from, to }: Period): Promise<boolean> {
+  const oldest = await database.read(({ db }) =>
+    db
+      .selectFrom("botseal_requests")
+      .select("worker")
+      .where("time", ">=", from)
+      .where("time", "<=", to)
+      .orderBy("time")
+      .limit(1)
+      .executeTakeFirst(),
+  );
+  return oldest?.worker === null;
+}

@@ -41,6 +41,20 @@ describeDatabases("on %s", (engine) => {
     return bot;
   }
 
+  it("the report and history say what a record from 0.2.0 lacks", { tags: ["build"] }, async () => {
+    const bot = await formatOne();
+    const { stdout, stderr } = await bot.command("report shop.localhost");
+    expect(stderr).toContain("Botseal 0.2 recorded part of this period");
+    expect(stdout.replaceAll("\n", " ")).toContain("to shop.localhost and its subdomains. ");
+    expect((await bot.command("history 127.0.0.1")).stderr).toContain("with no addresses");
+
+    const later = await fleet(postgres);
+    await later.command("sign https://shop.test/");
+    const signed = await later.command("report shop.test");
+    expect(signed.stdout.replaceAll("\n", " ")).toContain("That includes 1 that it only signed");
+    expect(signed.stderr + (await later.command("history 127.0.0.1")).stderr).not.toContain("0.2");
+  });
+
   it("an upgrade counts the peaks of the record that it finds", async () => {
     const peaks = await readPeaks((await formatOne()).open(), { first: 0, last: 99_999 });
     expect(Object.fromEntries(peaks.domains)).toEqual({ "localhost.shop.": 3, "test.news.": 1 });

@@ -12,13 +12,15 @@ const MAX_LISTED_REQUESTS = 60;
 
 export interface Minutes extends Pick<
   DomainDetail,
-  "firstRequest" | "lastRequest" | "overrides" | "hours" | "busiestMinute"
+  "firstRequest" | "lastRequest" | "overrides" | "signedOnly" | "hours" | "busiestMinute"
 > {
   peak: number;
   peakByCaller: Map<string, number>;
 }
 
-type MinuteRow = Record<"minute" | "requests" | "overrides" | "first" | "last", number> & { caller: string };
+type MinuteRow = Record<"minute" | "requests" | "overrides" | "signed" | "first" | "last", number> & {
+  caller: string;
+};
 
 export async function readMinutes(
   database: Database,
@@ -27,7 +29,7 @@ export async function readMinutes(
 ): Promise<Minutes> {
   const byCaller = new Map<string, Map<number, number>>();
   const all = new Map<number, number>();
-  let [first, last, overrides] = [Infinity, -Infinity, 0];
+  let [first, last, overrides, signedOnly] = [Infinity, -Infinity, 0, 0];
   for (let day = scope.first; day <= scope.last; day++) {
     for (const keys of inPages(hostKeys, HOSTS_PER_QUERY)) {
       for (const row of await readDay(database, day, keys, scope.caller)) {
@@ -36,6 +38,7 @@ export async function readMinutes(
           counts.set(row.minute, (counts.get(row.minute) ?? 0) + row.requests);
         [first, last] = [Math.min(first, row.first), Math.max(last, row.last)];
         overrides += row.overrides;
+        signedOnly += row.signed;
       }
     }
   }
@@ -58,6 +61,7 @@ export async function readMinutes(
     firstRequest: peak > 0 ? new Date(first).toISOString() : null,
     lastRequest: peak > 0 ? new Date(last).toISOString() : null,
     overrides,
+    signedOnly,
     hours: [...hours.values()],
     busiestMinute: peak > 0 ? await readMinute(database, busiest, hostKeys, scope.caller) : null,
     peak,
@@ -69,7 +73,8 @@ function readDay(database: Database, day: number, keys: string[], caller?: strin
   return database.read(async ({ db, sql }) => {
     const { rows } = await sql<MinuteRow>`
       select coalesce(caller, '') as caller, time / ${sql.lit(MINUTE_MS)} as minute, count(*) as requests,
-        sum(override) as overrides, min(time) as first, max(time) as last
+        sum(override) as overrides, count(*) filter (where kind = 'signed') as signed,
+        min(time) as first, max(time) as last
       from botseal_requests
       where host_key in (${sql.join(keys)}) and time >= ${day * DAY_MS} and time < ${(day + 1) * DAY_MS}
         ${caller === undefined ? sql`` : sql`and caller = ${caller}`}

@@ -2,11 +2,12 @@ import { indexByHost, type HostScope } from "../../exclusions/scope.ts";
 import { listDelays, listExclusions, type StoredExclusion } from "../../exclusions/storage/database.ts";
 import { isWithinDomain } from "../../protocol/http/host.ts";
 import { registeredDomain } from "../../protocol/http/registered-domain.ts";
-import { gapSentence } from "../../tools/crawl-report/text.ts";
+import { FORMAT_1_NOTE, gapSentence } from "../../tools/crawl-report/text.ts";
 import type { CrawlReport, DomainDetail, KeyTask, Sums } from "../../tools/crawl-report/types.ts";
 import { pluralize } from "../../tools/drawing/format.ts";
 import type { Database } from "../database.ts";
 import { readGaps } from "../gaps.ts";
+import { hasFormat1Requests } from "../history.ts";
 import { readOwnerChanges } from "../owner-changes.ts";
 import { readPeaks } from "../peaks.ts";
 import { hostFromKey } from "../schema.ts";
@@ -48,6 +49,7 @@ export async function readReport(
         ? touches(change, scope.domain)
         : !scope.caller || sums.domains.has(registeredDomain(change.host))),
   );
+  if (await hasFormat1Requests(database, periodOf(scope))) notes = [...notes, FORMAT_1_NOTE];
   if (sums.unattributed > 0) {
     const beyond = pluralize(sums.unattributed, "refusal");
     notes = [

@@ -1,7 +1,15 @@
 // The answer to a complaint about one domain.
 import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
 import type { Card } from "../drawing/page.ts";
-import { commandLine, formatCodes, formatMinute, gapSentence, NO_CALLER, sameScope } from "./text.ts";
+import {
+  commandLine,
+  FORMAT_1_NOTE,
+  formatCodes,
+  formatMinute,
+  gapSentence,
+  NO_CALLER,
+  sameScope,
+} from "./text.ts";
 import type { CrawlReport } from "./types.ts";
 
 const MAX_CALLERS = 5;
@@ -13,12 +21,15 @@ const IN_GAP =
 
 /** None if nothing was sent. */
 export function complaintCards(report: CrawlReport): Card[] {
-  const { bot, domain, callerId, detail, totals, domains, callers, gaps } = report;
+  const { bot, domain, callerId, detail, totals, domains, callers, gaps, notes } = report;
   if (!domain || !detail?.busiestMinute) return [];
-  const { firstRequest, lastRequest, busiestMinute, overrides, rules } = detail;
+  const { firstRequest, lastRequest, busiestMinute, overrides, signedOnly, rules } = detail;
   const statuses = formatCodes(totals.statuses);
+  const received = notes.includes(FORMAT_1_NOTE) ? "" : `, and received ${formatBytes(totals.bytes)}`;
   const facts = [
-    `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${gaps.length > 0 ? "at least " : ""}${pluralize(totals.requests, "request")} to ${domain} and its subdomains, and received ${formatBytes(totals.bytes)}.`,
+    `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${gaps.length > 0 ? "at least " : ""}${pluralize(totals.requests, "request")} to ${domain} and its subdomains${received}.`,
+    signedOnly > 0 &&
+      `That includes ${formatCount(signedOnly)} that it only signed for another program, which may not have sent ${signedOnly === 1 ? "it" : "them"}.`,
     `Its busiest minute was ${formatMinute(busiestMinute.time)} UTC, with ${pluralize(domains[0]!.peakPerMinute, "request")}.`,
     statuses && `The site answered ${statuses}.`,
     overrides > 0 && `${formatCount(overrides)} of the requests overrode robots.txt.`,

@@ -5,6 +5,9 @@ import type { CountsByCode, CrawlReport, RecordGap } from "./types.ts";
 
 export const NO_CALLER = "(no caller)";
 
+export const FORMAT_1_NOTE =
+  "Botseal 0.2 recorded part of this period. It counted no refusals, and often counted bytes after decompression, so the data may be far too high.";
+
 export const formatMinute = (time: string): string => time.slice(0, 16).replace("T", " ");
 
 /** Such as "403 (12), 429 (3)", the commonest first. */

@@ -88,6 +88,8 @@ export interface DomainDetail {
   lastRequest: string | null;
   /** The requests that ignored robots.txt. */
   overrides: number;
+  /** The requests that were signed for a program to send, which it may not have done. */
+  signedOnly: number;
   hosts: { host: string; requests: number; bytes: number }[];
   hours: { hour: string; requests: number; peakPerMinute: number }[];
   busiestMinute: {
