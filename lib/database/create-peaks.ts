@@ -25,12 +25,13 @@ const callerOf = (row: string): string => `substr(${row}.caller, 1, 200)`;
 
 /** Requests arrive in the order of the database's clock, so only the latest minute needs a count. */
 function add(rows: string): string {
-  const count = "excluded.requests + case when excluded.minute = known.minute then known.requests else 0 end";
-  return `insert into botseal_peaks as known ${rows}
+  const count =
+    "excluded.requests + case when excluded.minute = botseal_peaks.minute then botseal_peaks.requests else 0 end";
+  return `insert into botseal_peaks ${rows}
     on conflict (${KEY}) do update
     set minute = excluded.minute, requests = ${count}, peak = case
-      when excluded.minute < known.minute or excluded.peak is null then null
-      when ${count} > known.peak then ${count} else known.peak end;`;
+      when excluded.minute < botseal_peaks.minute or excluded.peak is null then null
+      when ${count} > botseal_peaks.peak then ${count} else botseal_peaks.peak end;`;
 }
 
 /** For SQLite, whose triggers run for each row. */

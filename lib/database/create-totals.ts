@@ -48,11 +48,12 @@ function changeOf(row: string, sign: 1 | -1): string {
   return `${keyOf(row)}, ${sign}, ${sign} * coalesce(${row}.bytes, 0), coalesce(${row}.ended - ${row}.time, 0)`;
 }
 
+/** The table has no alias, since SQLite 3.40 could then not open the file. */
 function add(rows: string): string {
-  return `insert into botseal_totals as total ${rows}
+  return `insert into botseal_totals ${rows}
     on conflict (${KEY}) do update
-    set requests = total.requests + excluded.requests, bytes = total.bytes + excluded.bytes,
-      longest = case when excluded.longest > total.longest then excluded.longest else total.longest end`;
+    set requests = botseal_totals.requests + excluded.requests, bytes = botseal_totals.bytes + excluded.bytes,
+      longest = case when excluded.longest > botseal_totals.longest then excluded.longest else botseal_totals.longest end`;
 }
 
 /** The rows are sorted, so that two such statements cannot deadlock. */
