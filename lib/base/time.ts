@@ -42,14 +42,14 @@ export function formatTime(seconds: number): string {
   return Math.abs(seconds) < 1e11 ? isoTime(seconds) : String(seconds);
 }
 
-const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
+const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/i;
 
 /** Parses Unix seconds or ISO 8601 into Unix seconds. A time without a zone is UTC, on every machine. */
 export function parseTime(text: string): number | undefined {
   const trimmed = text.trim();
   if (/^\d{1,11}(\.\d+)?$/.test(trimmed)) return Math.floor(Number(trimmed));
   const [, date, time = "00:00", zone = "Z"] = ISO_8601.exec(trimmed) ?? [];
-  const milliseconds = Date.parse(`${date}T${time}${zone.toUpperCase()}`);
+  const milliseconds = Date.parse(`${date}T${time}${zone.toUpperCase().replace("UTC", "Z")}`);
   if (date === undefined || Number.isNaN(milliseconds)) return undefined;
   // Date.parse rolls 30 February over into March.
   return new Date(date).toISOString().startsWith(date) ? Math.floor(milliseconds / 1000) : undefined;

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { isIP } from "node:net";
+import { type Command, InvalidArgumentError } from "commander";
 import { gateDependencies, type GateParts } from "../adapters/node/verify/create-gate.ts";
 import { type GateServer, serveGate } from "../adapters/node/verify/gate-server.ts";
 import { openRecordFile } from "../adapters/node/verify/record-file.ts";
@@ -37,8 +38,8 @@ export function gateCommand(): Command {
     "botseal gate --host shop.example >> gate.jsonl",
   )
     .requiredOption("--host <name>", "your site's name (repeatable)", collect)
-    .option("--port <port>", "the port to listen on", parseWholeNumber, 8421)
-    .option("--listen <address>", "the address to listen on", "127.0.0.1")
+    .option("--port <port>", "the port to listen on", parsePort, 8421)
+    .option("--listen <address>", "the address to listen on", parseListenAddress, "127.0.0.1")
     .option("--policy <file>", "rules that allow, deny, limit or ask for a signature (default: only observe)")
     .option(
       "--records <file>",
@@ -49,6 +50,17 @@ export function gateCommand(): Command {
     .addOption(trustedProxyOption("a proxy or CDN in front of your web server"))
     .addOption(atOption());
   return withCrawlerOptions(gate).action(run);
+}
+
+function parsePort(text: string): number {
+  const port = parseWholeNumber(text);
+  if (port <= 65_535) return port;
+  throw new InvalidArgumentError("Give a port up to 65535.");
+}
+
+function parseListenAddress(text: string): string {
+  if (isIP(text) || /^[\w.-]+$/.test(text)) return text;
+  throw new InvalidArgumentError("Give an address alone, such as 127.0.0.1 or ::1. The port goes in --port.");
 }
 
 async function run(flags: GateFlags): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { BotsealError } from "../base/errors.ts";
 import { DAY } from "../base/time.ts";
 import { parseTimeArgument } from "./command.ts";
@@ -14,7 +14,7 @@ export function withPeriodOptions(command: Command): Command {
     .option(
       "--from <time>",
       "the earliest: ISO 8601 or Unix seconds, in UTC unless it has a zone",
-      parseTimeArgument,
+      parsePeriodTime,
     )
     .option("--to <time>", "the latest; a date alone includes that whole day", parseEndTime)
     .hook("preAction", () => {
@@ -23,6 +23,13 @@ export function withPeriodOptions(command: Command): Command {
     });
 }
 
+/** As Unix seconds, 2026 and 20261230 would be in 1970. */
+function parsePeriodTime(text: string): number {
+  if (/^[1-9]\d{0,7}(\.\d+)?$/.test(text.trim()))
+    throw new InvalidArgumentError("Write a whole date with hyphens, such as 2027-01-31.");
+  return parseTimeArgument(text);
+}
+
 function parseEndTime(text: string): number {
-  return parseTimeArgument(text) + (/^\d{4}-\d\d-\d\d$/.test(text.trim()) ? DAY - 1 : 0);
+  return parsePeriodTime(text) + (/^\d{4}-\d\d-\d\d$/.test(text.trim()) ? DAY - 1 : 0);
 }

@@ -69,7 +69,7 @@ export class OtherTraffic {
     const paths = this.paths.ranked(GROUPS_LISTED).map(([, entry]) =>
       entry.describe((key) => {
         const source = this.sources.addresses.get(key);
-        return source !== undefined && source.assets > 0 && !source.isProxy;
+        return source && source.assets > 0 && !source.isProxy ? source.answers : undefined;
       }),
     );
     const hasAssets =

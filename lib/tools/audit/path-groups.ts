@@ -52,7 +52,8 @@ export class PathEntry extends AnswerCount {
     this.addresses = new AddressSet();
   }
 
-  describe(loadsAssets: (key: AddressKey) => boolean): PathGroup {
+  /** `personAt` gives the answers to an address that loaded assets. */
+  describe(personAt: (key: AddressKey) => AnswerCount | undefined): PathGroup {
     const methods = new Map(this.#otherMethods);
     if (this.#gets > 0) methods.set("GET", this.#gets);
     return {
@@ -63,7 +64,13 @@ export class PathEntry extends AnswerCount {
       approximate: this.maxUncounted > 0 || !this.addresses.isExact,
       methods: largestFirst(methods),
       asset: this.isAsset || ICON.test(this.label.text),
-      people: this.addresses.count(loadsAssets),
+      people: this.addresses.count((key) => personAt(key) !== undefined),
+      refusedPeople:
+        this.refused &&
+        Math.min(
+          this.refused,
+          this.addresses.count((key) => !!personAt(key)?.refused),
+        ),
       userAgent: this.#userAgent.text,
     };
   }

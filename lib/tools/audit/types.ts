@@ -213,7 +213,7 @@ export interface UserAgentGroup extends UnnamedGroup {
   /** A path that it asked for, written as in `unnamed.paths`: the one that took most of its requests, if any did. */
   samplePath: string;
   /** The addresses that loaded assets, as people's browsers do. A limit on this User-Agent would slow them too. */
-  people: { addresses: number; requests: number; peakPerMinute: number };
+  people: { addresses: number; requests: number; bytes: number; refused: number; peakPerMinute: number };
 }
 
 /** The requests for one path that name no bot. `value` has the names of the query's parameters, sorted, as in `/shop?colour&size`. */
@@ -224,6 +224,8 @@ export interface PathGroup extends UnnamedGroup {
   asset: boolean;
   /** How many of its addresses loaded assets, as people's browsers do. */
   people: number;
+  /** How many of those people had a request refused, for this path or another. It is at most `refused`. */
+  refusedPeople: number;
   /** A User-Agent that asked for it: the one that made most of the requests, if any did. */
   userAgent: string;
 }

@@ -55,7 +55,7 @@ export class UserAgentEntry extends AnswerEntry {
   readonly #path = new MajorityVote();
   #assets = 0;
   #proxied = 0;
-  #peopleRequests = 0;
+  readonly #people = { requests: 0, bytes: 0, refused: 0 };
 
   constructor(userAgent: string) {
     super();
@@ -79,7 +79,9 @@ export class UserAgentEntry extends AnswerEntry {
     behaviour.visitors++;
     if (assets > 0) {
       behaviour.people++;
-      this.#peopleRequests += requests;
+      this.#people.requests += requests;
+      this.#people.bytes += activity.bytes;
+      this.#people.refused += activity.refused;
     } else if (requests === 1) behaviour.oneRequest++;
   }
 
@@ -99,7 +101,7 @@ export class UserAgentEntry extends AnswerEntry {
       samplePath: this.#path.text,
       people: {
         addresses: Math.min(people, addresses),
-        requests: this.#peopleRequests,
+        ...this.#people,
         peakPerMinute: this.peopleRate.peak,
       },
     };

@@ -74,7 +74,7 @@ export function withoutNetworks(server: Server, file: string, takenBack: string[
 export function withoutDenials({ rules = [] }: Policy, takenBack: string[]): Policy {
   const names = takenBack.filter((each) => !isAddress(each));
   function remainingRules(rule: PolicyRule): readonly PolicyRule[] {
-    if (rule.action !== "deny" || Object.keys(rule).length !== 2) return [rule];
+    if (!isPlainDenial(rule)) return [rule];
     if (rule.category) {
       const categories = [rule.category].flat();
       const { rules: left = [] } = policyOf(restrictionsOf(withMoreBlocked(new Map(), categories, names)));
@@ -104,5 +104,21 @@ export function mergePolicy({ rules: earlier = [] }: Policy, { rules = [] }: Pol
   const present = new Set(earlier.map((rule) => JSON.stringify(rule)));
   const added = rules.filter((rule) => !present.has(JSON.stringify(rule)));
   const place = earlier.findIndex(({ action, address }) => action !== "allow" || !address);
-  return { rules: earlier.toSpliced(place < 0 ? earlier.length : place, 0, ...added) };
+  const rest = earlier.flatMap((rule) => withoutRepeats(rule, added));
+  return { rules: rest.toSpliced(place < 0 ? rest.length : place, 0, ...added) };
+}
+
+/** An earlier denial need not list what a new one above it does. */
+function withoutRepeats(rule: PolicyRule, added: readonly PolicyRule[]): PolicyRule[] {
+  const field = (["crawler", "category", "address"] as const).find((each) => rule[each]);
+  if (!field || !isPlainDenial(rule)) return [rule];
+  const denied = new Set(added.filter(isPlainDenial).flatMap((each) => each[field] ?? []));
+  const values = [rule[field]!].flat();
+  const left = values.filter((value) => !denied.has(value));
+  if (left.length === values.length) return [rule];
+  return left.length > 0 ? [{ ...rule, [field]: left }] : [];
+}
+
+function isPlainDenial(rule: PolicyRule): boolean {
+  return rule.action === "deny" && Object.keys(rule).length === 2;
 }

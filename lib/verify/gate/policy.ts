@@ -48,6 +48,8 @@ export interface PolicyRule {
   reason?: Reason | readonly Reason[] | undefined;
   /** The start of the path, such as `/api/`. */
   path?: string | readonly string[] | undefined;
+  /** The names of parameters that must all have a value in the query, in any order, such as `colour&size`. Not for `allow`. */
+  query?: string | readonly string[] | undefined;
 }
 
 /** Which requests the gate lets in. /robots.txt is always allowed. */
@@ -92,7 +94,17 @@ const ruleSchema = strictObject({
   path: anyOf(
     parsedString('Write the start of a path, such as "/api/".', (text) => text.startsWith("/") && text),
   ),
+  query: anyOf(
+    parsedString(
+      'Write only the names of parameters, such as "colour&size".',
+      (text) => /^[^\s?=&]+(&[^\s?=&]+)*$/.test(text) && [...new URLSearchParams(text).keys()],
+    ),
+  ),
 } satisfies OptionChecks<PolicyRule>)
+  .refine(
+    ({ action, query }) => action !== "allow" || !query,
+    'Anybody can add a parameter, so an "allow" rule takes no "query".',
+  )
   .refine(
     ({ action, perMinute }) => action !== "limit" || perMinute !== undefined,
     'A "limit" rule needs "perMinute".',
@@ -220,8 +232,14 @@ function matchesRule(rule: ParsedPolicyRule, input: PolicyInput): boolean {
     matchesAny(rule.reason, verdict.reason) &&
     (!rule.agent || verdict.signatures.some(({ agent }) => matchesAny(rule.agent, agent))) &&
     matchesAddress(rule, input) &&
-    (!rule.path || rule.path.some((prefix) => matchesPath(target, prefix, rule.action)))
+    (!rule.path || rule.path.some((prefix) => matchesPath(target, prefix, rule.action))) &&
+    (!rule.query || rule.query.some((names) => hasParameters(target, names)))
   );
+}
+
+function hasParameters(target: string, names: readonly string[]): boolean {
+  const parameters = new URLSearchParams(target.replace(/^[^?]*/, ""));
+  return names.every((name) => parameters.getAll(name).some((value) => value !== ""));
 }
 
 function matchesBot(rule: ParsedPolicyRule, { identification, declared }: PolicyInput): boolean {

@@ -376,7 +376,7 @@ describe("the load that has no name", () => {
       readers(1, { agent: OLD_CHROME, ip: "70.2.1.1" }),
       crawl(30, GPTBOT),
     ]);
-    expect(findings[0].headline).toMatch(/^A fleet on 1,392 addresses/);
+    expect(findings[0].headline).toMatch(/^A fleet on 1,391 addresses made 1,391 requests/);
     expect(findings[0].advice).toMatch(/slow at least 1 real visitor [^]*Anubis/);
     expect(ruleOf(findings[0])).toEqual({
       userAgent: OLD_CHROME,
@@ -392,9 +392,10 @@ describe("the load that has no name", () => {
       [fleet(900, { agent: BROWSER }), readers(30), readers(9, { agent: OLD_CHROME })],
     ],
     [
-      "it changes its User-Agent",
+      "it changes between real visitors' User-Agents",
       [
         fleet(1500).map((visit, index) => ({ ...visit, agent: `${OLD_CHROME} Edg/${index % 6}` })),
+        times(6, (index) => readers(1, { agent: `${OLD_CHROME} Edg/${index}` })).flat(),
         readers(30),
       ],
     ],
@@ -466,9 +467,9 @@ describe("the load that has no name", () => {
     ]);
     const [{ detail, advice, steps }] = findings;
     expect(detail).toContain("/shop/?colour&orderby");
-    expect(advice).toMatch(/^At least \d+ real visitors[^]*who use colour and orderby/);
-    expect(steps[0].lines[0]).toMatch(
-      /path eq "\/shop\/" and .*"colour=" and .*"orderby=" and not cf.client.bot$/,
+    expect(advice).toMatch(/^At least \d+ real visitors[^]*both of the parameters “colour” and “orderby”/);
+    expect(steps[0].lines[0]).toBe(
+      'http.request.method eq "GET" and http.request.uri.path eq "/shop/" and any(http.request.uri.args.names[*] == "colour") and any(http.request.uri.args.names[*] == "orderby") and not cf.client.bot',
     );
     const policy = compilePolicy({ rules: [ruleOf({ steps: steps.slice(1) })] });
     const isLimited = (target, conclusion = "unknown") =>
@@ -479,7 +480,103 @@ describe("the load that has no name", () => {
       isLimited(path, "genuine"),
       isLimited("/shop/"),
       isLimited("/shop/?page=2"),
-    ]).toEqual([true, false, false, false]);
+      isLimited("/shop/?a=1&colour=1&orderby=price"),
+      isLimited("/shop/?orderby=price&watercolour=1"),
+      isLimited("/shop/?orderby=price&colour="),
+      isLimited("/shop/tea?orderby=price&colour=1"),
+    ]).toEqual([true, false, false, false, true, false, false, false]);
+  });
+
+  const FILTER = "/shop/?size=1&orderby=price";
+  const asking = (count, path, more) =>
+    times(count, (index) => ({ ip: `70.1.${index}.9`, agent: BROWSER, path, ...more }));
+  /** One visit in each minute. */
+  const slowly = (visits) =>
+    visits
+      .map((visit, index) =>
+        logOf([visit]).replace("07:00", new Date(index * 60_000).toISOString().slice(11, 16)),
+      )
+      .join("");
+
+  it("counts only the visitors whom a rule on a query matches, and says why the gate gets none", async () => {
+    const withReaders = async (...paths) =>
+      (
+        await advise([
+          fleet(900, { agent: BROWSER, path: FILTER }),
+          readers(30),
+          readers(9, { agent: OLD_CHROME }),
+          ...paths.map((path) => asking(20, path)),
+        ])
+      ).findings[0];
+    const spared = await withReaders("/shop/?colour=1&orderby=price");
+    expect([spared.advice, spared.steps.length]).toEqual([expect.stringContaining("none who did"), 2]);
+    const matched = await withReaders(FILTER, `${FILTER}&page=2`);
+    expect([matched.advice, matched.steps.length]).toEqual([
+      expect.stringMatching(/At least 20 real visitors did.*no rule for the gate.*Only a challenge/),
+      1,
+    ]);
+  });
+
+  it("offers a limit on User-Agents that no reader sends, however slow or changeable the fleet", async () => {
+    const slow = await advise(
+      slowly(fleet(900, { path: FILTER })) + logOf([...readers(30), ...asking(20, FILTER)]),
+    );
+    expect(ruleOf(slow.findings[0])).toMatchObject({ userAgent: OLD_CHROME, shared: true });
+    expect(slow.findings[0].steps[1].caption).toMatch(/^For Cloudflare/);
+    const changing = fleet(1500).map((visit, index) => ({
+      ...visit,
+      agent: `${OLD_CHROME} Edg/${index % 6}`,
+    }));
+    expect(ruleOf((await advise([changing, readers(30)])).findings[0]).userAgent).toHaveLength(6);
+  });
+
+  it.each([429, 403])("warns when a rule answers real visitors with %i", async (status) => {
+    const held = [fleet(900, { path: FILTER, status }), readers(30)];
+    expect((await advise(held)).headlines).toEqual([expect.stringMatching(/^The block is working/)]);
+    const { findings, terminal } = await advise([...held, asking(20, "/shop/?size=2", { status })]);
+    expect(findings[0]).toMatchObject({
+      headline: "Real visitors are being refused",
+      items: [expect.stringContaining("/shop/?size: 20 of 20 requests refused. 20 real visitors")],
+    });
+    expect(terminal).not.toContain("Keep the rules that you have");
+  });
+
+  it("refuses guessers that are too slow for a limit by their addresses", async () => {
+    const guesses = posts(300, "/wp-login.php", (index) => `80.5.${index % 3}.1`);
+    const owner = posts(60, "/wp-login.php", () => "70.1.1.9");
+    const { about, lists } = await advise(slowly([...guesses, ...owner]) + logOf(readers(30)));
+    expect(about(/wp-login/)).toMatchObject({
+      advice: expect.stringMatching(/refused nothing.*taken that block back/),
+      steps: [],
+    });
+    expect(lists.nginx).toBe("80.5.0.1,80.5.1.1,80.5.2.1");
+  });
+
+  it("casts no doubt on a shop's payment notices", async () => {
+    const notices = [
+      "Stripe/1.0 (+https://stripe.com/docs/webhooks)",
+      "PayPal IPN ( https://www.paypal.com/ipn )",
+    ];
+    const visits = notices.map((agent) => crawl(30, agent, { method: "POST", path: "/?wc-api=a" }));
+    expect((await advise([readers(100), ...visits])).findings).toEqual([]);
+  });
+
+  it("lists every block that works in the page, and the first in the terminal", async () => {
+    const { html, terminal } = await advise(
+      times(11, (index) => crawl(20, `Lantern${"abcdefghijk"[index]}Bot/1.0`, REFUSED)),
+    );
+    expect([html.match(/<li>Lantern/g).length, terminal]).toEqual([
+      11,
+      expect.stringContaining("lists 2 more"),
+    ]);
+  });
+
+  it("does not say from the gate's records what the server refuses", async () => {
+    const options = { ...OPTIONS, robots: robotsRefusing(["GPTBot"]) };
+    const audit = await auditLogs(Readable.from([logOf(crawl(50, GPTBOT))]), options);
+    const adviceWith = (notices) => auditAdvice({ ...audit, notices }, options).findings[0].advice;
+    expect(adviceWith([])).toContain("refused only in robots.txt");
+    expect(adviceWith(["gate-records"])).toContain("cannot show whether your server refuses GPTBot");
   });
 
   it("behind Cloudflare, takes no script for a fleet, and first names the option that reads the log", async () => {

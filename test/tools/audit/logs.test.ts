@@ -137,6 +137,15 @@ it("audits from one time to the end of a day, and refuses a period that ends bef
     crawlers: [{ requests: 2, lastSeen: "2027-01-14T23:59:59Z" }],
     leftOut: { outside: 2 },
   });
+  for (const from of ["2027-01-14 23:59 UTC", "1799971140"])
+    expect(
+      (await botseal(["logs", "--offline", "--json", "--from", from], { input })).json().leftOut.outside,
+    ).toBe(2);
+  for (const period of ["--from 20270114", "--to 2027"])
+    expect(await logs(input, period)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("with hyphens"),
+    });
   expect(await logs(input, "--from 2027-01-15 --to 2027-01-13")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("--to is before --from"),

@@ -1,7 +1,9 @@
 // What an owner is told, and what is kept, when a change meets their own lines or an earlier choice.
 import { describe, expect, it, vi } from "vitest";
+import { writeFileSync } from "node:fs";
 import { checksum } from "../../../lib/tools/blocking/marks.ts";
 import { allows, ask, codeIn, fileIn, rules } from "../../support/blocking.ts";
+import { scratchFolder } from "../../support/cleanup.ts";
 import { respondWith, website } from "../../support/crawl.ts";
 
 const told = vi.hoisted(() => []);
@@ -219,4 +221,16 @@ it("a bot that was let in stays let in as an exception", async () => {
   expect(
     allows(await rules("--block ai-training --except CCBot --for robots", robots), "CCBot", "/blog/a"),
   ).toBe(true);
+});
+
+it("names no bot twice in a policy after a take-back", async () => {
+  const file = `${scratchFolder()}/policy.json`;
+  writeFileSync(file, await rules("--block ai-training,seo,LanternCrawler --for policy"));
+  const policy = await rules(
+    `--block ai-training,seo,LanternCrawler --except AhrefsBot --for policy --keep ${file}`,
+  );
+  const names = JSON.parse(policy).rules.flatMap(({ crawler = [] }) => crawler);
+  expect(names).toEqual([...new Set(names)]);
+  expect(names).toEqual(expect.arrayContaining(["LanternCrawler", "SemrushBot"]));
+  expect(names).not.toContain("AhrefsBot");
 });

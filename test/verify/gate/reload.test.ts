@@ -127,6 +127,16 @@ it("checks a policy while another gate has the port", async () => {
   expect([result.status, result.json()]).toEqual([0, { ok: true }]);
 });
 
+it.each([
+  ["--listen 127.0.0.1:8421", "The port goes in --port"],
+  ["--port 70000", "up to 65535"],
+])("fails the check with %s", async (option, cause) =>
+  expect(await botseal(`gate --host shop.test --offline --check ${option}`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(cause),
+  }),
+);
+
 describe("a file of records", () => {
   it("must be writable at the start", async () =>
     expect(

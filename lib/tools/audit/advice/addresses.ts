@@ -1,11 +1,8 @@
 // Findings about single addresses and networks: impostors, and heavy sources that name no bot.
-import { DAY, parseTime } from "../../../base/time.ts";
-import { inRanges, isAnonymised, parseAddress, parseRange } from "../../../protocol/http/address.ts";
 import { namesBrowser } from "../../../verify/crawlers/declared-name.ts";
-import { proxyKind } from "../../../verify/proxies/cdns.ts";
 import { pluralize } from "../../drawing/format.ts";
 import { formatListSize, sumTraffic } from "../text.ts";
-import type { Answers, Audit, HeavyHitter } from "../types.ts";
+import type { Audit, HeavyHitter } from "../types.ts";
 import {
   type AuditFinding,
   describeCost,
@@ -16,12 +13,11 @@ import {
   policyStep,
 } from "./finding.ts";
 import { isGuessing } from "./paths.ts";
+import { contains, isRecent, isStrangers, UNLESS_TAKEN_BACK } from "./strangers.ts";
 
 const MAX_IMPOSTORS = 10;
 const MAX_SOURCES = 8;
 const MIN_IMPOSTOR_REQUESTS = 3;
-/** Addresses change hands, so one that has been quiet for longer is not worth a rule. */
-const MAX_QUIET_SECONDS = 7 * DAY;
 
 /** What a heavy source seems to be. Only the first two are refused unasked. */
 const SOURCE_KINDS = {
@@ -30,7 +26,8 @@ const SOURCE_KINDS = {
   gone: "It looks like a scanner or a scraper, but has not come for over a week.",
   people: "It loads styles and images, so people are probably behind it.",
   service: "It asks for the same thing again and again, as a monitor, an app or a webhook does.",
-  shared: "It is shared with your own site or with a search engine.",
+  own: "Your own site calls itself from there too.",
+  search: "Requests in a search engine's name come from there too.",
   unclear: "The log does not show whether it is a scraper, an office or an app.",
 };
 type SourceKind = keyof typeof SOURCE_KINDS;
@@ -54,7 +51,7 @@ function impostorsFinding(audit: Audit): AuditFinding | undefined {
   const count = new Set(audit.impostors.map(({ address }) => address)).size;
   const chosen =
     toRefuse.length > 0
-      ? `Your choice below refuses ${pluralize(toRefuse.length, "address")} of theirs. `
+      ? `Your choice below refuses ${pluralize(toRefuse.length, "address")} of theirs, ${UNLESS_TAKEN_BACK}. `
       : "";
   return {
     weight: loadOf(posed, audit),
@@ -75,7 +72,7 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
   const doubtful = having("service", "unclear");
   const advice = [
     toRefuse.length > 0 &&
-      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}. Take out any that is yours.`,
+      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}, ${UNLESS_TAKEN_BACK}. Take out any that is yours.`,
     doubtful.length > 0 &&
       `See with whois who holds ${listSome(
         doubtful.map(({ address }) => address),
@@ -123,7 +120,8 @@ function kindOf(hitter: HeavyHitter, audit: Audit): SourceKind {
   const { requests, notFound, posts, people, samplePath, userAgent, kind } = hitter;
   const { hasAssets, paths } = audit.unnamed;
   if (people > 0) return "people";
-  if (hitter.own || hitter.searchEngine) return "shared";
+  if (hitter.own) return "own";
+  if (hitter.searchEngine) return "search";
   if (paths.some((path) => path.value === samplePath && path.requests > requests / 2)) return "service";
   const scans = notFound >= requests * 0.4 && hitter.served < requests / 5;
   const scrapes = namesBrowser(userAgent) && posts === 0 && doOthersLoadAssets(userAgent, audit);
@@ -142,21 +140,4 @@ function doOthersLoadAssets(userAgent: string, { unnamed }: Audit): boolean {
   );
   const people = browsers.reduce((sum, group) => sum + group.people.addresses, 0);
   return people > browsers.reduce((sum, { addresses }) => sum + addresses, 0) / 3;
-}
-
-/** Whether a rule on this address or network can shut out only the one who sent the requests. */
-function isStrangers(source: string, { own, notices }: Audit): boolean {
-  const [address] = (/^[\da-f.:/]+$/i.test(source) && parseRange(source)) || [];
-  if (!address || proxyKind(address) || notices.includes("anonymised-addresses")) return false;
-  if (!source.includes("/") && isAnonymised(address)) return false;
-  return !own.sources.some(({ addresses }) => addresses.some((each) => contains(source, each)));
-}
-
-function contains(source: string, address: string): boolean {
-  const [range, parsed] = [parseRange(source), parseAddress(address)];
-  return range !== undefined && parsed !== undefined && inRanges(parsed, [range]);
-}
-
-function isRecent({ lastSeen }: Answers, { period }: Audit): boolean {
-  return !period || !lastSeen || parseTime(period.to)! - parseTime(lastSeen)! <= MAX_QUIET_SECONDS;
 }

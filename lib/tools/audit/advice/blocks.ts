@@ -7,6 +7,7 @@ import { type Bot, isWelcome } from "./bots.ts";
 import { type AuditFinding, isHeld, isNotable, isOrAre, listSome, loadOf, WEIGHT } from "./finding.ts";
 import { isFleetLimited } from "./fleets.ts";
 import { isGuessing, isPathHeld } from "./paths.ts";
+import { refusedPeopleFinding, refusesPeople } from "./people.ts";
 import { describeRefusals } from "./refused.ts";
 
 const MAX_ITEMS = 8;
@@ -15,15 +16,17 @@ const MAX_BOTS = 50;
 const MIN_DISGUISED_PAGES = 5;
 
 export function blockFindings(audit: Audit, bots: Bot[]): (AuditFinding | undefined)[] {
+  const people = refusedPeopleFinding(audit);
   return [
-    holdingFinding(audit, bots),
+    people,
+    holdingFinding(audit, bots, people !== undefined),
     leakingFinding(audit, bots),
     disguisedFinding(audit),
     robotsFinding(audit, bots),
   ];
 }
 
-function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
+function holdingFinding(audit: Audit, bots: Bot[], arePeopleRefused: boolean): AuditFinding | undefined {
   const meant = bots.filter((bot) => bot.isChosen || !isWelcome(bot));
   // Scripts and scanners are mostly refused for the paths that they try, which is no block on their names.
   const held = meant
@@ -50,8 +53,12 @@ function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
     .filter(({ samplePath }) => !paths.some(({ value }) => value === samplePath));
   const entries = [
     ...held.map((bot) => [bot.name, describeRefusals(bot)]),
-    ...paths.map((path) => [shorten(path.value), refusedOf(path)]),
-    ...fleets.map((group) => ["a fleet", `${refusedOf(group)}, under “${shorten(group.value)}”`]),
+    ...paths
+      .filter((path) => !refusesPeople(path, audit))
+      .map((path) => [shorten(path.value), refusedOf(path)]),
+    ...fleets
+      .filter(({ people }) => people.refused === 0)
+      .map((group) => ["a fleet", `${refusedOf(group)}, under “${shorten(group.value)}”`]),
     ...sources
       .filter(
         (source) => !sources.some((other) => other !== source && isWithin(other.address, source.address)),
@@ -61,13 +68,14 @@ function holdingFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
     ...obeying.map(({ name }) => [name, "it read robots.txt, and asked for no page"]),
   ];
   if (entries.length === 0) return undefined;
-  const more = entries.length > MAX_ITEMS ? [`And ${entries.length - MAX_ITEMS} more.`] : [];
   return {
     weight: WEIGHT.blocksHold,
     headline: `${entries.length === 1 ? "The block is" : "The blocks are"} working for ${listSome(entries.map(([name]) => name!))}`,
     detail: "They still ask, so they are in the log, but a refusal costs you next to nothing.",
-    items: [...entries.slice(0, MAX_ITEMS).map(([name, how]) => `${name}: ${how}.`), ...more],
-    advice: "Nothing. Keep the rules that you have.",
+    items: entries.map(([name, how]) => `${name}: ${how}.`),
+    advice: arePeopleRefused
+      ? "Keep only the rules that spare real visitors. A finding above says where they are being refused."
+      : "Nothing. Keep the rules that you have.",
     steps: [],
     toKeep: held
       .filter(
@@ -140,14 +148,15 @@ function robotsFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   const unproved = violators.some(({ isGenuine }) => !isGenuine)
     ? " Not all were proved to be who they said."
     : "";
+  const gap = audit.notices.some((notice) => notice.startsWith("gate-"))
+    ? `The gate's records cannot show whether your server refuses ${listSome(names)}. Your choice below makes sure of it.`
+    : `${listSome(names)} ${isOrAre(names)} refused only in robots.txt, so your choice below has the server do it too.`;
   return {
     weight: toRefuse.length > 0 ? Math.max(WEIGHT.gettingRound, loadOf(toRefuse, audit)) : WEIGHT.blocksHold,
     headline: `${pluralize(violators.length, "bot")} asked for pages that your robots.txt disallows`,
     detail: `The requests came from ${listSome(violators.map((bot) => `${bot.name} (${formatCount(breaches(bot))})`))}.${unproved}`,
     advice: `Check that the rules are older than these logs. Only your server can stop a bot that ignores them.${
-      names.length > 0
-        ? ` ${listSome(names)} ${isOrAre(names)} refused only in robots.txt, so your choice below has the server do it too.`
-        : ""
+      names.length > 0 ? ` ${gap}` : ""
     }${violators.some(isWelcome) ? " Feed readers and link previews fetch for a person, and often do not read robots.txt." : ""}`,
     steps: [],
     toRefuse: names,

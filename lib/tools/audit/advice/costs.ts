@@ -38,6 +38,12 @@ const CATEGORY_ADVICE = {
 
 const MIN_CRAWL_REQUESTS = 20;
 const MAX_BOTS = 5;
+const WEBHOOK_SENDER = /^(?:stripe|paypal|mollie|trustly|snipcart|sendgrid)\b|hooks?\b/i;
+/** Anybody can take a webhook's name, so this much under one is still reported. */
+const WEBHOOK_FLOOD_SHARE = 0.2;
+
+const isWebhook = ({ name, totals }: Bot): boolean =>
+  WEBHOOK_SENDER.test(name) && totals.posts > totals.requests / 2;
 
 export function costFindings(audit: Audit, allBots: Bot[]): (AuditFinding | undefined)[] {
   const bots = allBots.filter(
@@ -86,6 +92,7 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   // A few large downloads are not a crawl.
   const minRequests = Math.min(MIN_CRAWL_REQUESTS, totalTraffic(audit).requests * NOTABLE_SHARE);
   const heavy = bots
+    .filter((bot) => !isWebhook(bot) || trafficShare(bot, audit) >= WEBHOOK_FLOOD_SHARE)
     .filter(
       (bot) => bot.requests - bot.refused >= minRequests && trafficShare(bot, audit) >= NOTABLE_SHARE / 2,
     )
@@ -120,7 +127,10 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   };
 }
 
-function describeKind({ category, isSafeToRefuse, totals, answers }: Bot): string {
+function describeKind(bot: Bot): string {
+  const { category, isSafeToRefuse, totals, answers } = bot;
+  if (isWebhook(bot))
+    return "It has a webhook's name. If you use that service, refusing it would lose its notices, such as those of payments.";
   if (isSafeToRefuse) return "It crawls your pages.";
   if (answers.notFound > answers.requests / 2)
     return "Most of what it asks for does not exist, as with a scanner.";

@@ -19,6 +19,7 @@ export interface AuditFinding extends Card {
 export const WEIGHT = {
   searchRefused: 3,
   searchPerhapsRefused: 2,
+  peopleRefused: 1.5,
   /** Below a load of a tenth of the log, and above any lesser one. */
   needsRepair: 0.1,
   gettingRound: 0.05,

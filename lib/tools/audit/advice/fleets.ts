@@ -2,7 +2,7 @@
 import { MAX_USER_AGENT_LENGTH, namesBrowser } from "../../../verify/crawlers/declared-name.ts";
 import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import { shorten, sumTraffic } from "../text.ts";
-import type { Audit, FleetSign, PathGroup, UserAgentGroup } from "../types.ts";
+import type { Audit, FleetSign, PathGroup, Traffic, UserAgentGroup } from "../types.ts";
 import {
   type AuditFinding,
   describeCost,
@@ -56,14 +56,30 @@ function isOneNetwork({ value, requests }: UserAgentGroup, { heavyHitters }: Aud
   );
 }
 
+/** Without the real visitors who send the same User-Agent. */
+function fleetTraffic({ requests, bytes, people }: UserAgentGroup): Traffic {
+  return { requests: requests - people.requests, bytes: bytes - people.bytes };
+}
+
 function rotatingFinding(fleets: UserAgentGroup[], audit: Audit): AuditFinding {
   const isSure = fleets.some(({ fleet }) => fleet!.confidence === "high");
+  const unshared = fleets
+    .filter(
+      (group) => audit.unnamed.hasAssets && group.people.addresses === 0 && !limitObstacle(group, audit),
+    )
+    .map(({ value }) => value);
+  const limit = `${isSure ? "" : "First see in your analytics whether these are people. "}This log shows no real visitor with ${unshared.length} of these User-Agents, so give those one limit that all their addresses share. Any real visitor who comes with one will get 429 while the fleet is busy. If it takes new User-Agents, only a challenge will help.`;
+  const noRule =
+    "Its addresses are too many to refuse, and a limit on its User-Agents could turn real visitors away. Only a challenge will help.";
   return {
     weight: loadOf(fleets, audit),
-    headline: `${isSure ? "A fleet" : "What may be a fleet"} under ${fleets.length} browsers' User-Agents made ${describeCost(sumTraffic(fleets), audit)}`,
+    headline: `${isSure ? "A fleet" : "What may be a fleet"} under ${fleets.length} browsers' User-Agents made ${describeCost(sumTraffic(fleets.map(fleetTraffic)), audit)}`,
     detail: `Each comes from many addresses. The busiest ${describeSigns(fleets[0]!)}. ${describeConfidence(fleets[0]!, isSure)}`,
-    advice: `A rule on an address or a User-Agent cannot keep up with it. Only a challenge will help. ${CHALLENGE}`,
-    steps: [],
+    advice: `${unshared.length > 0 ? limit : noRule} ${CHALLENGE}`,
+    steps:
+      unshared.length > 0
+        ? [policyStep({ userAgent: unshared, action: "limit", perMinute: MIN_PER_MINUTE, shared: true })]
+        : [],
   };
 }
 
@@ -79,10 +95,10 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   const size =
     group.proxied > group.requests / 2
       ? ""
-      : ` on ${group.approximate ? "about " : ""}${pluralize(group.addresses, "address")}`;
+      : ` on ${group.approximate ? "about " : ""}${pluralize(group.addresses - group.people.addresses, "address")}`;
   return {
     weight: loadOf([group], audit),
-    headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(group, audit)}`,
+    headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(fleetTraffic(group), audit)}`,
     detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}`,
     ...fleetAdvice(group, isSure, audit),
   };
@@ -107,9 +123,9 @@ function fleetAdvice(
   const isBelowLimit = audit.period !== null && peakPerMinute <= perMinute;
   const path = mainPath(group, audit);
   const onQuery = path && namesBrowser(value) && (obstacle || isBelowLimit) && queryAdvice(path, audit);
-  if (onQuery) {
+  if (obstacle && onQuery) {
     const doubt = isSure ? "" : "First see in your analytics whether these are people. ";
-    return { ...onQuery, advice: `${doubt}${obstacle ? `${obstacle} ` : ""}${onQuery.advice}` };
+    return { ...onQuery, advice: `${doubt}${obstacle} ${onQuery.advice}` };
   }
   if (obstacle) return { advice: `${obstacle} Only a challenge will help. ${CHALLENGE}`, steps: [] };
 
@@ -125,13 +141,16 @@ function fleetAdvice(
       : "See in your analytics whether people use this exact browser. Only if hardly any do, give it one limit that all its addresses share.",
     slowed,
     isBelowLimit
-      ? `Its peak was ${formatCount(peakPerMinute)} a minute, so the limit only keeps it from growing. To stop it, only a challenge will help.`
+      ? `Its peak was ${formatCount(peakPerMinute)} a minute, so the limit only keeps it from growing.${onQuery ? "" : " To stop it, only a challenge will help."}`
       : "If it then changes its User-Agent, only a challenge will help.",
-    CHALLENGE,
+    onQuery ? `To cut its load now, act on its query too. ${onQuery.advice}` : CHALLENGE,
   ];
   return {
     advice: advice.join(" "),
-    steps: [policyStep({ userAgent: value, action: "limit", perMinute, shared: true })],
+    steps: [
+      policyStep({ userAgent: value, action: "limit", perMinute, shared: true }),
+      ...(onQuery ? onQuery.steps : []),
+    ],
   };
 }
 

@@ -3,8 +3,17 @@ import type { Card } from "../../drawing/page.ts";
 import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
 import { shorten, totalTraffic } from "../text.ts";
 import type { Answers, Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
-import { type AuditFinding, isHeld, isNotable, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
+import {
+  type AuditFinding,
+  isHeld,
+  isNotable,
+  listSome,
+  loadOf,
+  NOTABLE_REQUESTS,
+  policyStep,
+} from "./finding.ts";
 import { queryAdvice } from "./queries.ts";
+import { isRecent, isStrangers, UNLESS_TAKEN_BACK } from "./strangers.ts";
 import { CLOSE_BY_QUERY, closeByAddress } from "./xmlrpc.ts";
 
 export const CHALLENGE =
@@ -17,6 +26,8 @@ const LOGIN = /\/wp-login\.php(\?|$)/i;
 const FLOOD_SHARE = 0.2;
 const LOGINS_PER_MINUTE = 10;
 const MANY_ADDRESSES = 50;
+/** More than a person who has forgotten a password makes. */
+const MIN_GUESSES = 50;
 
 /** In a server block, its `limit_req` would hide those that the site inherits from the http block. */
 const LOGIN_LIMIT: Card["steps"][number] = {
@@ -163,7 +174,7 @@ function describeSenders(
   return `It got ${pluralize(requests, "request")} that name no bot${from}.${refused > 0 ? ` Your server refused ${formatCount(refused)}.` : ""}`;
 }
 
-type PathAdvice = Pick<AuditFinding, "detail" | "advice" | "steps" | "otherSteps">;
+type PathAdvice = Pick<AuditFinding, "detail" | "advice" | "steps" | "otherSteps" | "toRefuse">;
 
 const XMLRPC_DETAIL =
   "This is WordPress's old interface for apps. Such a flood is nearly always a guessing of passwords, and each guess starts WordPress.";
@@ -181,24 +192,47 @@ function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): Path
   const detail = `${describeSenders(path, audit)} This is WordPress's sign-in page, so somebody is probably guessing passwords.`;
   const first =
     "Do not close it, or you and your users cannot sign in. Require a second factor for every account.";
+  const guessers = guessersAt(path, audit);
+  const peak = `All addresses together made at most ${formatCount(path.peakPerMinute)} a minute`;
+  const isSlow =
+    audit.period !== null && path.peakPerMinute <= LOGINS_PER_MINUTE * Math.max(1, guessers.length);
+  const tooSlow = `${peak}, so a limit of ${LOGINS_PER_MINUTE} for each would have refused ${path.peakPerMinute <= LOGINS_PER_MINUTE ? "nothing" : "little"}.`;
+  if (isSlow && guessers.length > 0) {
+    const toRefuse = guessers.map(({ address }) => address);
+    const posts = guessers.reduce((sum, each) => sum + each.posts, 0);
+    return {
+      detail,
+      advice: `${first} ${tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. Take out any that is yours. If new addresses take over, put a challenge on this path.`,
+      steps: [],
+      toRefuse,
+    };
+  }
   if (!hasAddresses)
     return {
       detail,
       advice: `${first} A limit for each address would lock you out too, until your server sees its visitors' own addresses. Until then, put your CDN's challenge on this path.`,
       steps: [],
     };
-  if (path.posts < path.addresses * LOGINS_PER_MINUTE)
+  if (isSlow || path.posts < path.addresses * LOGINS_PER_MINUTE)
     return {
       detail,
-      advice: `${first} Each address tries too seldom for a limit to catch it, so only a challenge on this path will cut the load. ${CHALLENGE}`,
+      advice: `${first} ${isSlow ? tooSlow : "Most addresses try too seldom for a limit to catch them."} Only a challenge on this path will cut the load. ${CHALLENGE}`,
       steps: [],
     };
   return {
     detail,
-    advice: `${first} Then allow each address ${LOGINS_PER_MINUTE} tries a minute. People who share an address, as in an office, share that limit, and wait up to a minute when they reach it.`,
+    advice: `${first} Then allow each address ${LOGINS_PER_MINUTE} tries a minute. People who share an address, as in an office, share that limit, and wait up to a minute when they reach it. It does not stop an address that tries more slowly.${audit.period ? ` ${peak}.` : ""}`,
     steps: [LOGIN_LIMIT],
     otherSteps: [policyStep({ path: loginPrefix(path), action: "limit", perMinute: LOGINS_PER_MINUTE })],
   };
+}
+
+function guessersAt({ value }: PathGroup, audit: Audit): HeavyHitter[] {
+  return audit.heavyHitters
+    .filter((each) => each.kind === "address" && each.samplePath === value && !isHeld(each))
+    .filter((each) => each.posts >= MIN_GUESSES && isMostlyPosts(each))
+    .filter(({ people, proxy, own, searchEngine }) => people === 0 && !proxy && !own && !searchEngine)
+    .filter((each) => isRecent(each, audit) && isStrangers(each.address, audit));
 }
 
 /** WordPress may be in a folder. */

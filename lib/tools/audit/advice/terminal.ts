@@ -5,6 +5,7 @@ import type { Card } from "../../drawing/page.ts";
 import type { Advice } from "./advice.ts";
 
 const MAX_FINDINGS = 6;
+const MAX_ITEMS = 9;
 const MAX_STEP_LINES = 10;
 const WIDTH = 96;
 const INDENT = "   ";
@@ -35,7 +36,8 @@ function cardLines(
   return [
     ...wrap(headline, mark),
     ...wrap(detail, INDENT),
-    ...items.flatMap((item) => wrap(item, `${INDENT}- `)),
+    ...items.slice(0, MAX_ITEMS).flatMap((item) => wrap(item, `${INDENT}- `)),
+    ...(items.length > MAX_ITEMS ? [`${INDENT}The HTML report lists ${items.length - MAX_ITEMS} more.`] : []),
     ...wrap(`What to do: ${advice}`, INDENT),
     ...shown.flatMap(({ caption, lines }) => [
       ...wrap(caption, INDENT),
