@@ -487,6 +487,13 @@ describe("the load that has no name", () => {
     ]).toEqual([true, false, false, false, true, false, false, false]);
   });
 
+  it.each([
+    [{ query: "colour=1", action: "deny" }, "only the names"],
+    [{ query: "colour", action: "allow" }, "Anybody can add a parameter"],
+  ])("has the gate reject %j", (rule, cause) =>
+    expect(() => compilePolicy({ rules: [rule] })).toThrow(cause),
+  );
+
   const FILTER = "/shop/?size=1&orderby=price";
   const asking = (count, path, more) =>
     times(count, (index) => ({ ip: `70.1.${index}.9`, agent: BROWSER, path, ...more }));
