@@ -39,6 +39,7 @@ export function databaseCommand(): Command {
           "--from <file>",
           "fill it from this export, before any crawler can see it; - is standard input",
         )
+        .option("--move", "the crawlers were stopped before that export, so the record has no gap")
         .action(create),
     )
     .addCommand(
@@ -84,7 +85,7 @@ function countTableRows(counts: Partial<Record<keyof typeof LABELS, number>>): s
   return Object.entries(counts).map(([name, count]) => [LABELS[name as keyof typeof LABELS], String(count)]);
 }
 
-async function create(options: CommonOptions & { from?: string }): Promise<void> {
+async function create(options: CommonOptions & { from?: string; move?: boolean }): Promise<void> {
   const identity = await readBotFile();
   const location = requireDatabaseLocation(identity);
   let imported: ImportCounts | undefined;
@@ -92,7 +93,7 @@ async function create(options: CommonOptions & { from?: string }): Promise<void>
     ? createDatabase(location, identity)
     : withExportFile(options.from, (content) =>
         createDatabase(location, identity, async (session) => {
-          imported = await applyExport(content, (work) => work(session), { isNewDatabase: true });
+          imported = await applyExport(content, (work) => work(session), options.move ? "move" : "restore");
         }),
       ));
   const database = displayNameOf(location);

@@ -5,6 +5,9 @@ import type { Database } from "./database.ts";
 import type { ExportLine } from "./export-format.ts";
 import type { Period } from "./history.ts";
 
+/** `restore` and `move` fill a new database. After a `move`, nothing was sent since the export. */
+export type ImportMode = "add" | "restore" | "move";
+
 /** Those that touch the period, oldest first. */
 export async function readGaps(
   database: Pick<Database, "read">,
@@ -30,14 +33,15 @@ export async function readGaps(
  * Keeps an export's own gaps, and adds the one between its record and this database's. An export that is older than
  * the database restores it, even if it is imported later. A gap only ever shrinks, as more of the record is found.
  */
-export async function addGaps({ db }: Session, lines: ExportLine[], isNewDatabase: boolean): Promise<void> {
+export async function addGaps({ db }: Session, lines: ExportLine[], mode: ImportMode): Promise<void> {
   const { created } = await db.selectFrom("botseal_identity").select("created").executeTakeFirstOrThrow();
   const gaps = lines.flatMap((line) => {
     if (line.type === "gap")
       return { began: line.from ? Date.parse(line.from) : 0, ended: Date.parse(line.to) };
     if (line.type !== "start") return [];
     const time = line.time ? Date.parse(line.time) : undefined;
-    if (!isNewDatabase && (time ?? Infinity) >= created) return [];
+    if (mode === "move" && line.record) return [];
+    if (mode === "add" && (time ?? Infinity) >= created) return [];
     return { began: line.record ? (time ?? 0) : 0, ended: created };
   });
   for (const gap of gaps) {

@@ -7,7 +7,7 @@ import type { Session } from "./connection.ts";
 import type { ExportLine, ExportLineOf } from "./export-format.ts";
 import type { ParsedExport } from "./read-export.ts";
 import { bumpRulesRevision } from "../exclusions/storage/database.ts";
-import { addGaps } from "./gaps.ts";
+import { addGaps, type ImportMode } from "./gaps.ts";
 import { importRefusals } from "./import-refusals.ts";
 import { inPages } from "./pages.ts";
 import { repairPeaks } from "./peaks.ts";
@@ -27,7 +27,7 @@ type RequestRow = Insertable<Tables["botseal_requests"]>;
 export async function applyExport(
   { settings, requests }: ParsedExport,
   write: RunInTransaction,
-  { isNewDatabase = false } = {},
+  mode: ImportMode = "add",
 ): Promise<ImportCounts> {
   const standing = withoutLiftedRules(settings);
   const linesOfType = <Type extends ExportLine["type"]>(type: Type): ExportLineOf<Type>[] =>
@@ -43,6 +43,7 @@ export async function applyExport(
     };
     await addPaces(session, linesOfType("pace"));
     await addLifts(session, linesOfType("lift"));
+    await forgetUnappliedLifts(session);
     return counts;
   });
 
@@ -56,7 +57,7 @@ export async function applyExport(
 
   for await (const rows of pageRequestRows(requestsAmidRefusals()))
     imported.requests += await write((session) => addRequests(session, rows));
-  await write((session) => addGaps(session, settings, isNewDatabase));
+  await write((session) => addGaps(session, settings, mode));
   await repairPeaks({ read: write, write }, { first: 0, last: 2 ** 31 - 1 });
   return imported;
 }
@@ -175,6 +176,19 @@ function addLifts(session: Session, lines: ExportLineOf<"lift">[]): Promise<numb
       )
       .executeTakeFirstOrThrow(),
   );
+}
+
+/** An import removes no rule, so a lift that is later than a standing rule must not be reported as obeyed. */
+async function forgetUnappliedLifts({ db, sql }: Session): Promise<void> {
+  await sql`
+    delete from botseal_lifts where exists (
+      select 1 from (
+        select host, scope, time, 'exclusion' as rule from botseal_exclusions where source = 'owner'
+        union all select host, scope, time, 'delay' from botseal_delays
+      ) as standing
+      where standing.host = botseal_lifts.host and standing.scope = botseal_lifts.scope
+        and standing.rule = botseal_lifts.rule and standing.time < botseal_lifts.time
+    )`.execute(db);
 }
 
 /** If the database and the export both have a time for a key, the later one is kept. */

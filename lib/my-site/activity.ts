@@ -1,4 +1,5 @@
 // The parts of the request record that an owner may see. They exclude query strings and caller ids.
+import type { RecordGap } from "../tools/crawl-report/types.ts";
 
 export interface SiteRequest {
   /** ISO 8601, to the millisecond. */
@@ -26,6 +27,8 @@ export interface SiteActivity {
   statuses: { kind: SiteRequest["kind"]; status: number | null; requests: number }[];
   /** The latest requests, newest first. */
   requests: SiteRequest[];
+  /** The periods whose requests may have been lost with an earlier database. */
+  gaps: RecordGap[];
 }
 
 /** A recorded request, with all that a log line can be compared with. Times are in milliseconds. */

@@ -35,6 +35,7 @@ it("remembers the gap in its record through a second restore, and tells every re
   const earlier = await bot.command(`history shop.test --to ${new Date(hoursAgo(6)).toISOString()}`);
   expect(earlier.stderr).toBe("");
   const { record } = await ownedSite(bot, SHOP);
+  expect((await record.activity()).gaps).toEqual(gaps);
   const { lines } = await record.matchLog([7, 3].map((hours) => logLine(hoursAgo(hours), "/b")).join("\n"));
   expect(lines).toMatchObject([{ answer: "absent" }, { answer: "unsure", reason: "in-gap" }]);
 
@@ -64,3 +65,19 @@ it("gets owners' later changes back from the site's log", SLOW, async () => {
     { type: "delay", ...SHOP, seconds: 9 },
   ]);
 });
+
+it(
+  "reports no lift that an import did not apply, and keeps that rule through the next restore",
+  SLOW,
+  async () => {
+    const rule = { host: "shop.test", scope: "domain", time: new Date(hoursAgo(2)).toISOString() };
+    const bot = await fleet();
+    await importLines(bot.open(), [{ type: "exclusion", ...rule, path: "/", source: "owner", note: null }]);
+    const time = new Date(hoursAgo(1)).toISOString();
+    await importLines(bot.open(), [{ type: "lift", ...rule, rule: "exclusion", time }]);
+    for (const each of [bot, await restore(await exported(bot))]) {
+      const { ownerChanges } = (await each.command("report --from 2020-01-01 --json")).json().attention;
+      expect(ownerChanges).toMatchObject([{ event: "excluded" }]);
+    }
+  },
+);

@@ -264,6 +264,7 @@ function followsThePage(way) {
   });
 
   it("loses its database, crawls nothing, and is restored", { timeout: BUILD_MS }, async () => {
+    const { gaps } = await command("report");
     await follow("Back up");
     await manager.postgres.query("drop database botseal with (force)");
     await sleep(3000);
@@ -272,9 +273,12 @@ function followsThePage(way) {
     expect(await crawl("acme", shop)).toMatch(/^database-|503/);
     expect(shop.requests).toHaveLength(seen);
 
-    await follow("Restore");
-    await follow("Start PostgreSQL", { only: /^(?!mv)/ });
-    for (const step of ["Fill the database", "Restart"]) await follow(step);
+    expect(gaps).toEqual([]);
+    await follow("Restore", { only: /stop/ });
+    await follow("Start PostgreSQL", { only: /roles\.sh/ });
+    await follow("Restore", { only: /database/ });
+    await follow("Restart");
+    expect((await command("report")).gaps).toHaveLength(1);
     expect([await crawl("acme", shop), await crawl("globex", inn)]).toEqual([200, "excluded"]);
     await expectReportEqualsSites();
   });

@@ -25,6 +25,7 @@ export function ActivitySection({ context, site, activity }: ActivityProps): Rea
       ) : (
         <p>{fill(words.none, { days: context.identity.recordDays })}</p>
       )}
+      {activity.gaps.length > 0 && <p>{words.gap}</p>}
     </Section>
   );
 }

@@ -1,4 +1,5 @@
 // Sums an owner's requests from the daily totals, so that the cost does not grow with the number of requests.
+import { readGaps } from "../../database/gaps.ts";
 import type { Tables } from "../../database/schema.ts";
 import { dateOf, DAY_MS, dayOf } from "../../database/totals.ts";
 import type { DailyTotals, SiteActivity, SiteRequest } from "../activity.ts";
@@ -38,6 +39,7 @@ export async function readActivity(reader: RecordReader): Promise<SiteActivity> 
       reader,
       recentHosts.map(({ key }) => key),
     ),
+    gaps: await readGaps(reader, { from: reader.since, to: Number.MAX_SAFE_INTEGER }),
   };
 }
 

@@ -32,7 +32,7 @@ export function attentionCards(report: CrawlReport): Card[] {
     failingCard(report, ofKind("fails")),
     ownersCard(report),
     ...keys.filter((task) => !isUrgent(task)).map(keyCard),
-    blockingCard(report, ofKind("blocks").filter(isOld), "refused the bot from the start of this report"),
+    blockingCard(report, ofKind("blocks").filter(isOld), "refused the bot from its first day in this report"),
     waitingCard(report),
     faultCard(report),
   ].filter((card) => card !== undefined);
@@ -149,7 +149,7 @@ function ownersCard({ attention: { ownerChanges } }: CrawlReport): Card | undefi
   if (ownerChanges.length === 0) return undefined;
   return {
     headline: `Owners made ${pluralize(ownerChanges.length, "change")}`,
-    detail: "They made them on My site, and the bot obeys them already:",
+    detail: "The bot already obeys what was set on My site:",
     items: firstItems(ownerChanges, describeChange),
     advice: "Tell the callers that depend on these sites. You cannot undo an owner's choice.",
     steps: [{ caption: "See all that stand:", lines: [commandLine("exclude", "list")] }],

@@ -30,10 +30,10 @@ export function complaintCards(report: CrawlReport): Card[] {
     `From ${formatMinute(firstRequest!)} to ${formatMinute(lastRequest!)} UTC, ${bot} sent ${gaps.length > 0 ? "at least " : ""}${pluralize(totals.requests, "request")} to ${domain} and its subdomains${received}.`,
     signedOnly > 0 &&
       `That includes ${formatCount(signedOnly)} that it only signed for another program, which may not have sent ${signedOnly === 1 ? "it" : "them"}.`,
-    `Its busiest minute was ${formatMinute(busiestMinute.time)} UTC, with ${pluralize(domains[0]!.peakPerMinute, "request")}.`,
+    `Its busiest minute${gaps.length > 0 ? " on record" : ""} was ${formatMinute(busiestMinute.time)} UTC, with ${pluralize(domains[0]!.peakPerMinute, "request")}.`,
     statuses && `The site answered ${statuses}.`,
     overrides > 0 && `${formatCount(overrides)} of the requests overrode robots.txt.`,
-    ...gaps.map(gapSentence),
+    gaps.length > 0 && gapSentence({ from: gaps[0]!.from, to: gaps.at(-1)!.to }),
   ].filter(Boolean);
   const senders = callers.filter(({ requests }) => requests > 0);
   const [fastest] = senders.toSorted((one, other) => (other.peakPerMinute ?? 0) - (one.peakPerMinute ?? 0));
@@ -61,7 +61,7 @@ export function complaintCards(report: CrawlReport): Card[] {
     },
     {
       headline: "For whom",
-      detail: `These callers asked for the site.${who}`,
+      detail: `These callers asked for the site${gaps.length > 0 ? ", as far as the record shows" : ""}.${who}`,
       items: senders.slice(0, MAX_CALLERS).map(describe),
       advice:
         rules.length > 0
