@@ -1,6 +1,6 @@
 // Finds out whether the proxy could crawl now.
 import { BotsealError, type ErrorCode, messageOf } from "../base/errors.ts";
-import type { Crawler } from "../adapters/node/bot/load-bot.ts";
+import type { Crawler } from "../adapters/node/bot/crawler.ts";
 import type { KeyStatus } from "../bot/keys/state.ts";
 import { checkIn } from "../database/store.ts";
 import type { CallerCache } from "./caller-cache.ts";

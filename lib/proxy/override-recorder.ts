@@ -1,5 +1,5 @@
 import { hasCode } from "../base/errors.ts";
-import type { Crawler } from "../adapters/node/bot/load-bot.ts";
+import type { Crawler } from "../adapters/node/bot/crawler.ts";
 import { systemClock } from "../adapters/web/clock.ts";
 import { type OverrideSink, recordOverride } from "../bot/client/override.ts";
 import type { ProxyLog } from "./log.ts";

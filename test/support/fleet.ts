@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { createDatabase, openDatabase } from "../../lib/database/database.ts";
 import { readHistory } from "../../lib/database/history.ts";
-import { loadCrawler } from "../../lib/adapters/node/bot/load-bot.ts";
+import { loadCrawler } from "../../lib/adapters/node/bot/crawler.ts";
 import { botFolder, TEST_BOT } from "./bots.ts";
 import { scratchFolder } from "./cleanup.ts";
 import { need } from "./needs.ts";

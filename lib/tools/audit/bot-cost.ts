@@ -72,6 +72,7 @@ class ConclusionCost {
 export class BotCost implements CounterEntry {
   requests = 0;
   maxUncounted = 0;
+  fromOwnAddress = false;
   readonly paths = new TopCounter<PathEntry>();
   readonly rate = new PeakRate();
   readonly #category: Category;
@@ -147,6 +148,7 @@ export class BotCost implements CounterEntry {
       ...all.totals(),
       ...counts,
       signed: this.#signed,
+      fromOwnAddress: this.fromOwnAddress,
       userAgent: this.#userAgent,
       impostorBytes: answers.impostor?.bytes ?? 0,
       statuses: Object.fromEntries(statuses),

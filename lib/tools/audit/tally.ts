@@ -69,7 +69,10 @@ export class Tally {
   /** Takes what was counted for each visitor. */
   absorb(visitors: readonly Visitor[]): void {
     this.others.absorb(visitors);
-    for (const { key, requests, proxy, isAnonymised, isSearchEngine } of visitors) {
+    const ownAddresses = new Set<unknown>(this.own.addresses);
+    for (const { key, claim, requests, proxy, isAnonymised, isSearchEngine } of visitors) {
+      const cost = claim && !proxy && requests > 0 && ownAddresses.has(key) && this.#costs.get(claim.name);
+      if (cost) cost.fromOwnAddress = true;
       if (isSearchEngine && key !== undefined) this.#addresses.spare(key);
       if (proxy && requests > 0) increment(this.#proxies, proxy, requests);
       if (isAnonymised) this.anonymised += requests;

@@ -92,6 +92,8 @@ export interface CrawlerTotals extends Counts, Answers {
   pathCount: number;
   /** The most requests in one calendar minute. */
   peakPerMinute: number;
+  /** It also came from an address of the site's own server, so it may be one of the site's jobs. */
+  fromOwnAddress: boolean;
   /** The part of `bytes` that was sent to impostors. */
   impostorBytes: number;
   /** With `robots`: the requests that the file disallows for this crawler. */

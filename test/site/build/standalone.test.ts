@@ -77,11 +77,11 @@ describe("the standalone build, behind nginx with TLS", () => {
   });
 
   it("has the command too", async () => {
-    const signed = await run(process.execPath, ["botseal.js", "sign", "https://shop.test/"], {
+    const listed = await run(process.execPath, ["botseal.js", "keys", "list"], {
       cwd: shipped,
       env,
     });
-    expect(signed.stdout, signed.stderr).toContain(inVariable.keys[0].id);
+    expect(listed.stdout, listed.stderr).toContain(inVariable.keys[0].id);
   });
 
   it("answers a form on the tools' thread", async () => {

@@ -516,10 +516,13 @@ describe("the load that has no name", () => {
         ])
       ).findings[0];
     const spared = await withReaders("/shop/?colour=1&orderby=price");
-    expect([spared.advice, spared.steps.length]).toEqual([expect.stringContaining("none who did"), 2]);
+    expect([spared.advice, spared.steps.length]).toEqual([
+      expect.stringContaining("No real visitor made such a request"),
+      2,
+    ]);
     const matched = await withReaders(FILTER, `${FILTER}&page=2`);
     expect([matched.advice, matched.steps.length]).toEqual([
-      expect.stringMatching(/At least 20 real visitors did.*no rule for the gate.*Only a challenge/),
+      expect.stringMatching(/At least 20 real visitors made.*no rule for the gate.*Only a challenge/),
       1,
     ]);
   });
@@ -657,5 +660,41 @@ describe("the load that has no name", () => {
       /set_real_ip_from 162\.158\.0\.0\/15;[^]*CF-Connecting-IP;$/,
     );
     expect(commands).toEqual([]);
+  });
+});
+
+describe("advice that could turn the site's own people away", () => {
+  it("offers no shared limit on adding to a cart", async () => {
+    const flood = times(900, (index) => ({
+      ip: addressOf(5000 + index),
+      agent: BROWSER,
+      path: `/shop/?add-to-cart=${index}`,
+    }));
+    const { html } = await advise([readers(40), flood]);
+    expect(html).toContain("a limit would keep your customers from buying");
+    expect(html).not.toContain("add-to-cart&#34;,");
+  });
+
+  it("refuses no crawler that runs on the site's own server", async () => {
+    const jobs = ownJobs(60);
+    const warmer = (ip) => crawl(200, "CacheWarmerCrawler/1.0", { ip });
+    const own = await advise([readers(20), jobs, warmer(jobs[0].ip)]);
+    expect(own.commands.join()).not.toContain("CacheWarmer");
+    expect(own.about(/CacheWarmer/).detail).toContain("your own server");
+    expect((await advise([readers(20), jobs, warmer("80.5.1.1")])).lists.nginx).toContain("CacheWarmer");
+  });
+
+  it.each([6, 2])("refuses a guesser of whose tries a limit stops one in %i", async (every) => {
+    const tries = posts(600, "/wp-login.php", () => "80.6.1.1").map((visit, index) => ({
+      ...visit,
+      status: index % every === 0 ? 429 : 200,
+    }));
+    const { about, lists, headlines } = await advise([readers(20), tries]);
+    expect(about(/wp-login.* took/)).toMatchObject({
+      advice: expect.stringContaining("only slows"),
+      steps: [],
+    });
+    expect(lists.nginx).toBe("80.6.1.1");
+    expect(headlines.join()).not.toContain("working");
   });
 });

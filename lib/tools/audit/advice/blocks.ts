@@ -46,7 +46,7 @@ function holdingFinding(audit: Audit, bots: Bot[], arePeopleRefused: boolean): A
     (group) => isFleetLimited(group) && !isGuessing(group, audit),
   );
   const paths = audit.unnamed.paths
-    .filter((path) => isNotable(path, audit) && isPathHeld(path))
+    .filter((path) => isNotable(path, audit) && isPathHeld(path, audit))
     .filter(({ value }) => !fleets.some(({ samplePath }) => samplePath === value));
   const sources = audit.heavyHitters
     .filter((hitter) => !hitter.proxy && hitter.assets === 0 && isNotable(hitter, audit) && isHeld(hitter))

@@ -105,8 +105,12 @@ function treatmentOf({
  * The category `other` also has payment webhooks, certificate checks and unlisted monitors. They post, or ask for a
  * few paths, so only a bot that calls itself a crawler and behaves as one is taken for one.
  */
-function isCollector({ token, category, posts, pathCount }: CrawlerTotals, treatment: Treatment): boolean {
+function isCollector(
+  { token, category, posts, pathCount, fromOwnAddress }: CrawlerTotals,
+  treatment: Treatment,
+): boolean {
   if (KNOWN_COLLECTORS.includes(category)) return true;
+  if (fromOwnAddress) return false;
   const crawls = pathCount >= MIN_CRAWLED_PATHS || treatment === "blocked";
   return category === "other" && CRAWLER_WORD.test(token) && posts === 0 && crawls;
 }

@@ -102,7 +102,7 @@ function costliestFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   const toRefuse = heavy.filter(({ isSafeToRefuse }) => isSafeToRefuse).map(({ name }) => name);
   const advice = [
     toRefuse.length > 0 &&
-      `Your choice below refuses ${joinWithAnd(toRefuse)}. Take out any that you know and want.`,
+      `Your choice below refuses ${joinWithAnd(toRefuse)}. Look each name up first, and take out any that you want, such as a price comparison that lists you.`,
     toRefuse.length < heavy.length &&
       `Refuse ${toRefuse.length > 0 ? "another" : "one"} only if you are sure that nothing of yours, and no service that you use, sends that name.`,
   ];
@@ -131,11 +131,12 @@ function describeKind(bot: Bot): string {
   const { category, isSafeToRefuse, totals, answers } = bot;
   if (isWebhook(bot))
     return "It has a webhook's name. If you use that service, refusing it would lose its notices, such as those of payments.";
+  if (totals.fromOwnAddress) return "It comes from your own server, so it is probably a job of yours.";
   if (isSafeToRefuse) return "It crawls your pages.";
   if (answers.notFound > answers.requests / 2)
     return "Most of what it asks for does not exist, as with a scanner.";
   if (category === "library") return "Any script can send this library's name, even your own.";
-  if (category === "scanner") return "It is a security scanner, which you or your host may have ordered.";
+  if (category === "scanner") return "It is a scanner, which you or your host may have ordered.";
   return totals.posts > 0
     ? "It posts data, as both webhooks and password guessers do."
     : "It may be a service that you use.";

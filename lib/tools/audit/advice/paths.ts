@@ -48,8 +48,10 @@ function isXmlrpc({ value }: PathGroup, { notices }: Audit): boolean {
   return XMLRPC.test(value) && !(JETPACK.test(value) && notices.includes("no-user-agent"));
 }
 
-export function isPathHeld(path: PathGroup): boolean {
-  return isHeld(path) || path.limited >= path.requests / 5;
+/** A limit on the sign-in page only slows an address that guesses all day. */
+export function isPathHeld(path: PathGroup, audit: Audit): boolean {
+  if (isHeld(path)) return true;
+  return path.limited >= path.requests / 5 && !(LOGIN.test(path.value) && guessersAt(path, audit).length > 0);
 }
 
 /** The WordPress paths at which passwords are guessed, if they take a notable load. */
@@ -74,7 +76,7 @@ export function isGuessing(
 export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding | undefined)[] {
   const attacked = attackedPaths(audit);
   // A site that answers 404 there runs no WordPress.
-  const open = attacked.filter((path) => !isPathHeld(path) && !getsNoPage(path, audit));
+  const open = attacked.filter((path) => !isPathHeld(path, audit) && !getsNoPage(path, audit));
   const floods = open.filter((path) => isXmlrpc(path, audit));
   // The rule against one that poses as Jetpack stops the others too.
   const xmlrpc = floods.find(({ value }) => JETPACK.test(value)) ?? floods[0];
@@ -140,7 +142,7 @@ function getsNoPage({ served }: Answers, { unnamed, crawlers }: Audit): boolean 
 
 /** A page that people read, and one that a fleet's finding covers, are not floods. */
 function isFlooded(path: PathGroup, audit: Audit): boolean {
-  if (path.asset || isPathHeld(path) || path.requests < NOTABLE_REQUESTS) return false;
+  if (path.asset || isPathHeld(path, audit) || path.requests < NOTABLE_REQUESTS) return false;
   if (path.requests < totalTraffic(audit).requests * FLOOD_SHARE) return false;
   if (isMostlyPosts(path)) return true;
   if (
@@ -197,16 +199,24 @@ function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): Path
   const isSlow =
     audit.period !== null && path.peakPerMinute <= LOGINS_PER_MINUTE * Math.max(1, guessers.length);
   const tooSlow = `${peak}, so a limit of ${LOGINS_PER_MINUTE} for each would have refused ${path.peakPerMinute <= LOGINS_PER_MINUTE ? "nothing" : "little"}.`;
-  if (isSlow && guessers.length > 0) {
+  const tooLoose = `Your limit refused ${formatCount(path.limited)}, but it only slows the guessing.`;
+  const isLimited = path.limited > 0;
+  if ((isSlow || isLimited) && guessers.length > 0) {
     const toRefuse = guessers.map(({ address }) => address);
     const posts = guessers.reduce((sum, each) => sum + each.posts, 0);
     return {
       detail,
-      advice: `${first} ${tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. Take out any that is yours. If new addresses take over, put a challenge on this path.`,
+      advice: `${first} ${isLimited ? tooLoose : tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. Take out any that is yours. If new addresses take over, put a challenge on this path.`,
       steps: [],
       toRefuse,
     };
   }
+  if (isLimited)
+    return {
+      detail,
+      advice: `${first} ${tooLoose} Only a challenge on this path will stop it. ${CHALLENGE}`,
+      steps: [],
+    };
   if (!hasAddresses)
     return {
       detail,

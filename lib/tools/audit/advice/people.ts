@@ -12,7 +12,8 @@ const MAX_OF_A_KIND = 3;
 export function refusesPeople(path: PathGroup, audit: Audit): boolean {
   if (path.refusedPeople === 0) return false;
   return (
-    path.limited > 0 || (isPathHeld(path) && (isNotable(path, audit) || path.refusedPeople > FEW_PEOPLE))
+    path.limited > 0 ||
+    (isPathHeld(path, audit) && (isNotable(path, audit) || path.refusedPeople > FEW_PEOPLE))
   );
 }
 

@@ -3,10 +3,11 @@ import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import type { Card } from "../../drawing/page.ts";
 import { isTracking } from "../path-groups.ts";
 import type { Audit, PathGroup } from "../types.ts";
-import { FEW_PEOPLE, policyStep } from "./finding.ts";
+import { policyStep } from "./finding.ts";
 
 /** It is a log's text, and must stay text in a rule. */
 const PLAIN_QUERY = /^\/[\w/.~%-]*\?[\w.:%[\]&-]+$/;
+const CART = /cart|basket|checkout/i;
 const MAX_NAMES = 10;
 const PER_MINUTE = 5;
 
@@ -64,8 +65,9 @@ export function queryAdvice(path: PathGroup, audit: Audit): Pick<Card, "advice" 
 }
 
 function limitObstacle(path: PathGroup, matched: PathGroup[], { period }: Audit): string | undefined {
-  if (matched.reduce((sum, { people }) => sum + people, 0) > FEW_PEOPLE)
-    return "a limit would turn those visitors away too";
+  if (CART.test(path.value)) return "a limit would keep your customers from buying";
+  // A shared limit is used up by the flood, so it refuses nearly every one of them.
+  if (matched.some(({ people }) => people > 0)) return "a limit would turn those visitors away too";
   if (matched.some(({ posts, requests }) => posts > requests / 10))
     return "a limit would also stop the POSTs that have it, which may be a form's or a webhook's";
   const peak = matched.reduce((sum, { peakPerMinute }) => sum + peakPerMinute, 0);
@@ -78,8 +80,8 @@ function describePeople(matched: PathGroup[], { unnamed, listSizes }: Audit): st
   if (unnamed.userAgents.every(({ people }) => people.addresses === 0)) return "This log cannot count them.";
   // One person may be in several groups, so a sum could be too high.
   const people = Math.max(...matched.map((path) => path.people));
-  if (people > 0) return `At least ${pluralize(people, "real visitor")} did in this log.`;
+  if (people > 0) return `At least ${pluralize(people, "real visitor")} made such a request in this log.`;
   return listSizes.paths > unnamed.paths.length
-    ? `The ${unnamed.paths.length} busiest paths of this log show none who did.`
-    : "This log shows none who did.";
+    ? `No real visitor made such a request, as far as this log's ${unnamed.paths.length} busiest paths show.`
+    : "No real visitor made such a request in this log.";
 }
