@@ -10,6 +10,8 @@ export class AddressSet {
   /** It may hold repeats. Removing them in bulk is several times faster than keeping thousands of Sets up to date. */
   #keys: AddressKey[] = [];
   #sampledShare = 1;
+  /** Its size when it last had no repeats. */
+  #distinct = 0;
 
   /** How many entries are in memory. */
   get size(): number {
@@ -31,13 +33,15 @@ export class AddressSet {
   }
 
   removeRepeats(): void {
-    this.#keys = [...new Set(this.#keys)];
+    if (this.size !== this.#distinct) this.#keys = [...new Set(this.#keys)];
+    this.#distinct = this.size;
   }
 
   thin(): void {
     if (this.size <= MIN_SAMPLE) return;
     this.#sampledShare /= 4;
     this.#keys = this.#keys.filter((key) => this.#isSampled(key));
+    this.#distinct = 0;
   }
 
   #isSampled(key: AddressKey): boolean {

@@ -11,7 +11,7 @@ import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
-import { type Batch, BatchRow, COLUMNS, VISITOR_SLOTS } from "./batch.ts";
+import { type Batch, BatchRow, COLUMNS } from "./batch.ts";
 import type { GateResult } from "./gate-result.ts";
 import { blankHit, copyHit, type Hit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
@@ -49,7 +49,7 @@ export class Auditor {
   readonly #botIndex: BotIndex;
   readonly #visitors: Visitors;
   #texts: Text[] = [];
-  readonly #lastVisitors = new Array<Visitor | undefined>(VISITOR_SLOTS).fill(undefined);
+  #visitorsById: (Visitor | undefined)[] = [];
   /** Filled again for each request, so it must be copied to be kept. */
   #hit: Hit | undefined;
   readonly #verifierConfig: VerifierConfig;
@@ -70,13 +70,13 @@ export class Auditor {
 
   /** Rejects if a check has failed. */
   async add(batch: Batch): Promise<void> {
-    if (batch.isNewTable) this.#texts = [];
+    if (batch.isNewTable) [this.#texts, this.#visitorsById] = [[], []];
     for (const text of batch.texts)
       this.#texts.push({ text, userAgent: undefined, target: undefined, gateResult: undefined });
     if (this.#visitors.isFull) {
       this.#releaseHeld();
       this.tally.absorb(this.#visitors.drain());
-      this.#lastVisitors.fill(undefined);
+      this.#visitorsById.fill(undefined);
     }
 
     for (let row = 0; (row = this.#addRows(batch, row)) < batch.rows.length / COLUMNS;) {
@@ -126,11 +126,12 @@ export class Auditor {
   }
 
   #visitorOf(row: BatchRow<Text>): Visitor {
-    const last = row.repeatsVisitor ? this.#lastVisitors[row.slot] : undefined;
-    if (last) return last;
+    const id = row.visitorId;
+    const known = id < this.#visitorsById.length ? this.#visitorsById[id] : undefined;
+    if (known) return known;
     const text = row.userAgent;
     if (!text.userAgent?.visitors) text.userAgent = this.#visitors.userAgent(text.text);
-    return (this.#lastVisitors[row.slot] = this.#visitors.get(text.userAgent, row.address));
+    return (this.#visitorsById[id] = this.#visitors.get(text.userAgent, row.address));
   }
 
   #hold(hit: Hit): void {

@@ -8,7 +8,7 @@ import { NO_TEXT, TextTable } from "./text-table.ts";
 export interface Batch {
   /** A row of `COLUMNS` numbers for each request. A text is given by its place in the table of texts. */
   rows: Float64Array<ArrayBuffer>;
-  /** Whether the table starts afresh with this batch. */
+  /** Whether the table, and the numbering of visitors, start afresh with this batch. */
   isNewTable: boolean;
   /** What this batch adds to the table. */
   texts: string[];
@@ -16,18 +16,19 @@ export interface Batch {
   signed: Map<number, LoggedRequest>;
 }
 
-const [FLAGS, SLOT, ADDRESS, USER_AGENT, TARGET, METHOD, GATE_RESULT, TIME, STATUS, BYTES] = [
+const [FLAGS, VISITOR, ADDRESS, USER_AGENT, TARGET, METHOD, GATE_RESULT, TIME, STATUS, BYTES] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
 ];
 export const COLUMNS = 10;
-const [IS_IPV4, FORWARDED, HAS_REFERRER, REPEATS_VISITOR] = [1, 2, 4, 8];
+const [IS_IPV4, FORWARDED, HAS_REFERRER] = [1, 2, 4];
 const NONE = -1;
 
 /**
- * Each request is given a slot by a hash of its address. A slot nearly always repeats its last address and User-Agent,
- * and both threads then spare themselves the lookups of those.
+ * A hash of a request's address gives it a slot, which nearly always holds the same visitor as last time. Both threads
+ * then spare themselves the lookups of its address and its User-Agent.
  */
-export const VISITOR_SLOTS = 2 ** 18;
+const VISITOR_SLOTS = 2 ** 17;
+const MAX_VISITOR_IDS = 500_000;
 
 const METHODS = ["GET", "POST", "HEAD", "OPTIONS", "PUT", "PATCH", "DELETE", "PROPFIND", "CONNECT"];
 const MAX_ADDRESS_LENGTH = 47;
@@ -35,8 +36,9 @@ const MAX_ADDRESS_LENGTH = 47;
 export class BatchWriter {
   readonly #keepsValues: boolean;
   #table = new TextTable();
-  /** For each slot: its last address, and its last User-Agent's id, doubled and with `IS_IPV4` added. */
-  readonly #slots = new Int32Array(2 * VISITOR_SLOTS).fill(NONE);
+  /** For each slot: a visitor's address, whether that is IPv4, its User-Agent's id, and its own id. */
+  readonly #slots = new Int32Array(4 * VISITOR_SLOTS).fill(NONE);
+  #visitorCount = 0;
   #textsSent = 0;
   #rows = new Float64Array(0);
   #rowCount = 0;
@@ -48,7 +50,8 @@ export class BatchWriter {
   }
 
   begin(maxRows: number): void {
-    if (this.#table.isFull) {
+    if (this.#table.isFull || this.#visitorCount > MAX_VISITOR_IDS) {
+      this.#visitorCount = 0;
       this.#table = new TextTable();
       this.#slots.fill(NONE);
     }
@@ -66,26 +69,23 @@ export class BatchWriter {
     const isIpv4 = typeof key === "number" ? IS_IPV4 : 0;
     const address =
       typeof key === "number" ? key : table.id(key && key.length <= MAX_ADDRESS_LENGTH ? key : undefined);
-    const slot = hashAddress(address + userAgent.length) & (VISITOR_SLOTS - 1);
-    const last = slots[2 * slot + 1]!;
-    const repeats =
-      last !== NONE &&
-      slots[2 * slot] === address &&
-      (last & 1) === isIpv4 &&
-      table.texts[last >> 1] === userAgent;
-    const userAgentId = repeats ? last >> 1 : table.id(userAgent);
-    slots[2 * slot] = address;
-    slots[2 * slot + 1] = 2 * userAgentId + isIpv4;
+    const slot = 4 * (hashAddress(address + userAgent.length) & (VISITOR_SLOTS - 1));
+    if (
+      slots[slot] !== address ||
+      slots[slot + 1] !== isIpv4 ||
+      table.texts[slots[slot + 2]!] !== userAgent
+    ) {
+      slots[slot] = address;
+      slots[slot + 1] = isIpv4;
+      slots[slot + 2] = table.id(userAgent);
+      slots[slot + 3] = this.#visitorCount++;
+    }
 
     const at = this.#rowCount++ * COLUMNS;
-    rows[at + FLAGS] =
-      isIpv4 |
-      (forwarded ? FORWARDED : 0) |
-      (logged.referrer ? HAS_REFERRER : 0) |
-      (repeats ? REPEATS_VISITOR : 0);
-    rows[at + SLOT] = slot;
+    rows[at + FLAGS] = isIpv4 | (forwarded ? FORWARDED : 0) | (logged.referrer ? HAS_REFERRER : 0);
+    rows[at + VISITOR] = slots[slot + 3]!;
     rows[at + ADDRESS] = address;
-    rows[at + USER_AGENT] = userAgentId;
+    rows[at + USER_AGENT] = slots[slot + 2]!;
     rows[at + TARGET] = this.#keepsValues ? table.id(target) : table.similarTargetId(target);
     rows[at + METHOD] = method === undefined ? NaN : METHODS.indexOf(method);
     rows[at + GATE_RESULT] = table.id(gateResult);
@@ -121,12 +121,9 @@ export class BatchRow<Text extends { text: string }> {
     this.#at = row * COLUMNS;
   }
 
-  get slot(): number {
-    return this.#rows[this.#at + SLOT]! | 0;
-  }
-
-  get repeatsVisitor(): boolean {
-    return this.#has(REPEATS_VISITOR);
+  /** Rows with the same id have the same address and User-Agent. A new id is the next number. */
+  get visitorId(): number {
+    return this.#rows[this.#at + VISITOR]! | 0;
   }
 
   get address(): AddressKey | undefined {
