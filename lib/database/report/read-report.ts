@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { indexByHost, type HostScope } from "../../exclusions/scope.ts";
 import { listDelays, listExclusions, type StoredExclusion } from "../../exclusions/storage/database.ts";
 import { isWithinDomain } from "../../protocol/http/host.ts";
@@ -32,12 +33,14 @@ export async function readReport(
   { bot, notes, keys }: { bot: string; notes: string[]; keys: KeyTask[] },
 ): Promise<CrawlReport> {
   const [from, to] = [dateOf(scope.first), dateOf(scope.last)];
-  const sums = await readSums(database, scope);
+  // The peaks wait a turn, so that they are read while a second thread is busy with the totals.
+  const [sums, peaks] = await Promise.all([
+    readSums(database, scope),
+    scope.domain ? undefined : nextTurn().then(() => readRates(database, scope)),
+  ]);
   const gaps = await readGaps(database, periodOf(scope));
   const exclusions = await listExclusions(database);
-  const rates = await (scope.domain
-    ? readDetail(database, scope, sums, exclusions)
-    : readRates(database, scope));
+  const rates = peaks ?? (await readDetail(database, scope, sums, exclusions));
 
   const excluded = indexByHost(exclusions.filter((exclusion) => exclusion.scope === "domain"));
   const sites = sums.troubles.filter(({ domain }) => excluded(domain).length === 0);
@@ -65,14 +68,17 @@ export async function readReport(
     to,
     notes: [...notes, ...gaps.map(gapSentence)],
     gaps,
-    attention: { sites: sites.sort((one, other) => other.count - one.count), ownerChanges, keys },
+    attention: {
+      sites: sites.sort((one, other) => other.count - one.count || (one.domain < other.domain ? -1 : 1)),
+      ownerChanges,
+      keys,
+    },
     totals: sums.totals,
     days: sums.days,
-    domains: busiestFirst(sums.domains).map(([domain, figures]) => ({
-      domain,
-      ...figures,
-      peakPerMinute: rates.domains.get(domain) ?? 0,
-    })),
+    domains: busiestFirst(sums.domains).map(([domain, { requests, bytes, statuses, failures, refusals }]) => {
+      const peakPerMinute = rates.domains.get(domain) ?? 0;
+      return { domain, requests, bytes, statuses, failures, refusals, peakPerMinute };
+    }),
     callers: busiestFirst(sums.callers).map(([caller, figures]) => ({
       callerId: caller || null,
       ...figures,

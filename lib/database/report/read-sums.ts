@@ -52,30 +52,46 @@ export async function readSums(database: Database, scope: ReportScope): Promise<
   const [ofDomain, ofAll] = [createCalendar(dates.length), createCalendar(dates.length)];
   const domains = new Map<string, Sums>();
   const troubles: SiteTrouble[] = [];
-  const parts: Part[] = [];
+  const [callers, hosts] = [new Map<string, RunningSums>(), new Map<string, RunningSums>()];
+  const totals = new RunningSums();
+  let unattributed = 0;
 
-  for (const [domain, series] of await readSeries(database, scope)) {
-    ofDomain.cells.fill(0);
-    const own = unpackDomain(series, ofDomain.counts, dates.length);
-    for (const part of own) parts.push(part);
-    for (let cell = 0; cell < ofAll.cells.length; cell++) ofAll.cells[cell]! += ofDomain.cells[cell]!;
-    if (domain === "") continue;
-    domains.set(domain, sumOf(own));
-    const suspicion = findSuspicion(ofDomain.counts);
-    const trouble = suspicion && (await confirmTrouble(database, scope, series, suspicion));
-    if (trouble) troubles.push({ domain, ...trouble });
+  for await (const group of readSeries(database, scope)) {
+    for (const [domain, series] of group) {
+      ofDomain.cells.fill(0);
+      const own = new RunningSums();
+      for (const part of unpackDomain(series, ofDomain.counts, dates.length)) {
+        const { host_key: host, caller } = part.series;
+        totals.add(part);
+        own.add(part);
+        if (host === "") unattributed += part.total;
+        else sumsIn(callers, caller).add(part);
+        if (scope.domain && !part.isRefusal) sumsIn(hosts, host).add(part);
+      }
+      addCells(ofAll.cells, ofDomain.cells);
+      if (domain === "") continue;
+      domains.set(domain, own.finish());
+      const suspicion = findSuspicion(ofDomain.counts);
+      const trouble = suspicion && (await confirmTrouble(database, scope, series, suspicion));
+      if (trouble) troubles.push({ domain, ...trouble });
+    }
   }
 
-  const attributed = parts.filter(({ series }) => series.host_key !== "");
+  const finishAll = (sums: Map<string, RunningSums>): Map<string, Sums> =>
+    new Map([...sums].map(([name, each]) => [name, each.finish()]));
   return {
-    totals: sumOf(parts),
+    totals: totals.finish(),
     days: dates.map((date, day) => daySums(date, ofAll.counts, day)),
     domains,
-    callers: sumsBy(attributed, "caller"),
-    hosts: sumsBy(scope.domain ? parts.filter(({ isRefusal }) => !isRefusal) : [], "host_key"),
+    callers: finishAll(callers),
+    hosts: finishAll(hosts),
     troubles,
-    unattributed: parts.reduce((sum, { series, total }) => sum + (series.host_key === "" ? total : 0), 0),
+    unattributed,
   };
+}
+
+function addCells(sums: Float64Array, cells: Float64Array): void {
+  for (let cell = 0; cell < sums.length; cell++) sums[cell]! += cells[cell]!;
 }
 
 async function confirmTrouble(
@@ -149,34 +165,39 @@ function unpackDomain({ requests, refusals }: DomainSeries, counts: Calendar, da
   return parts;
 }
 
-function sumsBy(parts: Part[], column: "caller" | "host_key"): Map<string, Sums> {
-  const groups = new Map<string, Part[]>();
-  for (const part of parts) {
-    const group = groups.get(part.series[column]);
-    if (group) group.push(part);
-    else groups.set(part.series[column], [part]);
-  }
-  return new Map([...groups].map(([name, group]) => [name, sumOf(group)]));
+function sumsIn(sums: Map<string, RunningSums>, name: string): RunningSums {
+  return sums.get(name) ?? sums.set(name, new RunningSums()).get(name)!;
 }
 
-/** The parts of one series must be adjacent. */
-function sumOf(parts: Part[]): Sums {
-  const statuses = new Map<number, number>();
-  const failures: CountsByCode = {};
-  const refusals: CountsByCode = {};
-  let requests = 0;
-  let bytes = 0;
-  let previous: Series | undefined;
-  for (const { series, status, total, isRefusal } of parts) {
-    const byCode = isRefusal ? refusals : failures;
+class RunningSums {
+  readonly #statuses = new Map<number, number>();
+  readonly #failures: CountsByCode = {};
+  readonly #refusals: CountsByCode = {};
+  #requests = 0;
+  #bytes = 0;
+  #lastSeries: Series | undefined;
+
+  /** The parts of one series must come in a row. */
+  add({ series, status, total, isRefusal }: Part): void {
+    const byCode = isRefusal ? this.#refusals : this.#failures;
     if (series.code) byCode[series.code] = (byCode[series.code] ?? 0) + total;
-    if (status > 0) statuses.set(status, (statuses.get(status) ?? 0) + total);
-    if (!isRefusal) requests += total;
-    if (series !== previous) bytes += series.bytes;
-    previous = series;
+    if (status > 0) this.#statuses.set(status, (this.#statuses.get(status) ?? 0) + total);
+    if (!isRefusal) this.#requests += total;
+    if (series !== this.#lastSeries) this.#bytes += series.bytes;
+    this.#lastSeries = series;
   }
-  // If 503 were assigned as a key, V8 would make room for every smaller number, which for all domains is 60 MB.
-  const members: string[] = [];
-  statuses.forEach((total, status) => members.push(`"${status}":${total}`));
-  return { requests, bytes, statuses: JSON.parse(`{${members.join()}}`), failures, refusals };
+
+  finish(): Sums {
+    // If 503 were assigned as a key, V8 would make room for every smaller number, which for all domains is 60 MB.
+    const members: string[] = [];
+    this.#statuses.forEach((total, status) => members.push(`"${status}":${total}`));
+    const statuses = JSON.parse(`{${members.join()}}`);
+    return {
+      requests: this.#requests,
+      bytes: this.#bytes,
+      statuses,
+      failures: this.#failures,
+      refusals: this.#refusals,
+    };
+  }
 }
