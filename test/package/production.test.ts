@@ -298,11 +298,11 @@ function followsThePage(way) {
   if (way !== "compose") return;
   it("gives the example crawler a network with only the proxy on it, and opens no port to the world", async () => {
     const { services, networks } = await manager.readConfig();
-    expect(Object.keys(services.crawler.networks)).toEqual(["crawlers"]);
+    expect(services.crawler.networks).toEqual(["crawlers"]);
     expect(networks.crawlers.internal).toBe(true);
-    expect(Object.keys(services).filter((name) => "crawlers" in services[name].networks)).toEqual([
-      "crawler",
+    expect(Object.keys(services).filter((name) => services[name].networks.includes("crawlers"))).toEqual([
       "proxy",
+      "crawler",
     ]);
     for (const { ports = [] } of Object.values(services))
       for (const published of ports) expect(published).toMatch(/^127\.0\.0\.1:/);

@@ -50,23 +50,28 @@ export function standInForCompose(folder, adapt) {
   const [services, image] = [createServices(adapt), join(scratchFolder(), "site")];
   const manager = { services, readConfig };
 
+  /** Compose checks the file. What it prints differs between its versions, so the file itself is read. */
   async function readConfig(env) {
-    const args = ["--profile", "example", "config"];
-    const { stdout, stderr } = await succeeds(findProgram("docker-compose"), args, { cwd: folder, env });
-    expect(stderr).toBe("");
-    return (await succeeds(findPython("yaml"), ["-c", YAML_TO_JSON], { input: stdout })).json();
+    const args = ["--profile", "example", "config", "--quiet"];
+    expect((await succeeds(findProgram("docker-compose"), args, { cwd: folder, env })).stderr).toBe("");
+    const read = (name) => readFileSync(join(folder, name), "utf8");
+    const variables = { ...parseEnv(read(".env")), ...env };
+    const { stdout } = await succeeds(findPython("yaml"), ["-c", YAML_TO_JSON], {
+      input: read("compose.yaml"),
+    });
+    return JSON.parse(stdout.replace(/\$\{(\w+)(?::-)?\}/g, (_, name) => variables[name] ?? ""));
   }
 
   /** What a container's paths and host names are here. A name resolves only on a network that the two share. */
   function translator(config, { volumes = [], networks }) {
     const mounts = new Map([["/site", image]]);
     for (const [source, target] of volumes.map((volume) => volume.split(":"))) {
-      mounts.set(target, source);
+      mounts.set(target, join(folder, source));
       if (target.startsWith("/bot/")) mounts.set("/bot", folder);
     }
     const paths = new RegExp(`^(${[...mounts.keys()].sort().reverse().join("|")})(?=/|$)`);
     const peers = Object.entries(config.services).flatMap(([name, other]) =>
-      Object.keys(other.networks).some((network) => network in networks) ? name : [],
+      other.networks.some((network) => networks.includes(network)) ? name : [],
     );
     const hosts = new RegExp(`(?<=^|@)(${["0.0.0.0", ...peers].join("|")})(?=:\\d|$)(?<!^proxy$)`, "g");
     return (text) => text.replace(paths, (path) => mounts.get(path)).replace(hosts, "127.0.0.1");
