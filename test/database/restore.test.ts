@@ -1,8 +1,13 @@
 // @module-tag build
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { importLines, requestLine } from "../support/crawl-report.ts";
 import { fleet } from "../support/fleet.ts";
 import { logLine, ownedSite } from "../support/my-site.ts";
+import { run } from "../support/processes.ts";
+import { readTutorial, shellFor } from "../support/tutorial.ts";
 
 const SLOW = { timeout: 90_000 };
 const HOUR_MS = 3_600_000;
@@ -79,5 +84,55 @@ it(
       const { ownerChanges } = (await each.command("report --from 2020-01-01 --json")).json().attention;
       expect(ownerChanges).toMatchObject([{ event: "excluded" }]);
     }
+  },
+);
+
+it(
+  "is restored by the manual's commands, which write nothing if the export or the log is unreadable",
+  SLOW,
+  async () => {
+    const lost = await fleet();
+    await lost.command("exclude add angry.test");
+    await importLines(lost.open(), [requestLine("https://shop.test/a", hoursAgo(9))]);
+    const bot = await fleet(undefined, {}, { withDatabase: false });
+    const change = {
+      type: "exclusion",
+      host: "inn.test",
+      scope: "domain",
+      path: "/",
+      source: "owner",
+      note: null,
+      time: new Date().toISOString(),
+    };
+    const backup = await exported(lost);
+    writeFileSync(join(bot.folder, "whole"), gzipSync(backup));
+    writeFileSync(join(bot.folder, "cut"), backup.replace(/[^\n]*\n$/, ""));
+    writeFileSync(
+      join(bot.folder, "log"),
+      `Ready\nThe owner of inn.test excluded it. Export line: ${JSON.stringify(change)}\n`,
+    );
+
+    const { text } = readTutorial("docs/backups.md").find(({ heading }) =>
+      heading.startsWith("Owners' changes"),
+    );
+    async function follow(file, log) {
+      const commands = text.replace(/file=.*/, `file=${file}`).replace(/sudo journalctl[^)]*/, `cat ${log}`);
+      return (await run(...shellFor({ text: commands }), { cwd: bot.folder, env: bot.env })).status;
+    }
+    for (const [file, log] of [
+      ["missing", "log"],
+      ["cut", "log"],
+      ["whole", "missing"],
+    ])
+      expect([file, await follow(file, log), existsSync(bot.location)]).toEqual([
+        file,
+        expect.toBeOneOf([1, 2]),
+        false,
+      ]);
+    expect(await follow("whole", "log")).toBe(0);
+    expect((await bot.command("database status --json")).json()).toMatchObject({
+      exclusions: 2,
+      requests: 1,
+    });
   },
 );

@@ -20,12 +20,12 @@ export function ActivitySection({ context, site, activity }: ActivityProps): Rea
   const words = context.words.mySite.activity;
   return (
     <Section id="fetched" title={words.title}>
+      {activity.gaps.length > 0 && <p>{words.gap}</p>}
       {activity.days.length > 0 ? (
         <ActivityDetails context={context} site={site} activity={activity} />
       ) : (
         <p>{fill(words.none, { days: context.identity.recordDays })}</p>
       )}
-      {activity.gaps.length > 0 && <p>{words.gap}</p>}
     </Section>
   );
 }

@@ -120,7 +120,7 @@ export const mySite = {
   activity: {
     title: "What the bot fetched",
     none: "Our record of the last {days} days holds no request to your site.",
-    gap: "Our database was restored from a backup during these days, so some of our requests may be missing here.",
+    gap: "Our database was restored from a backup recently, so some of our requests may be missing here.",
     summary: "Requests in the last {days} days: {requests}, with {bytes} in all. Days are in UTC.",
     bytesNote:
       "We count each body as your server sent it, compressed or not, as far as we read it. Your log may add headers.",

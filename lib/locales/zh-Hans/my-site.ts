@@ -113,7 +113,7 @@ export const mySite: Translation<typeof en.mySite> = {
   activity: {
     title: "爬虫抓取了什么",
     none: "最近 {days} 天的记录中，没有发往您网站的请求。",
-    gap: "这期间我们的数据库曾从备份恢复，因此这里可能缺少部分请求。",
+    gap: "我们的数据库近期曾从备份恢复，因此这里可能缺少部分请求。",
     summary: "最近 {days} 天共有 {requests} 次请求，合计 {bytes}。日期按 UTC 计算。",
     bytesNote:
       "数据量按服务器实际发出的正文计算（压缩的按压缩后计），只计我们读到的部分。您的日志可能还包含响应头。",

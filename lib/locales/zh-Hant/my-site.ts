@@ -113,7 +113,7 @@ export const mySite: Translation<typeof en.mySite> = {
   activity: {
     title: "爬蟲擷取了什麼",
     none: "最近 {days} 天的記錄中，沒有送往您網站的請求。",
-    gap: "這段期間我們的資料庫曾從備份還原，因此這裡可能缺少部分請求。",
+    gap: "我們的資料庫近期曾從備份還原，因此這裡可能缺少部分請求。",
     summary: "最近 {days} 天共有 {requests} 次請求，合計 {bytes}。日期以 UTC 計算。",
     bytesNote:
       "資料量以伺服器實際送出的內文計算（有壓縮則以壓縮後為準），只計入我們讀到的部分。您的記錄可能還包含標頭。",

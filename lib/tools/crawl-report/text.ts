@@ -26,7 +26,8 @@ export function formatDays(from: string, to: string): string {
 /** A sentence that a site's owner can be given too. */
 export function gapSentence({ from, to }: RecordGap): string {
   const period = from ? `from ${formatMinute(from)} to` : "before";
-  return `Our database was restored from a backup, so requests sent ${period} ${formatMinute(to)} UTC may be missing from our record.`;
+  const nextMinute = new Date(Date.parse(to) + 59_999).toISOString();
+  return `Our database was restored from a backup, so requests sent ${period} ${formatMinute(nextMinute)} UTC may be missing from our record.`;
 }
 
 export function reportTitle({ bot, domain, callerId }: CrawlReport): string {
