@@ -101,7 +101,11 @@ async function create(options: CommonOptions & { from?: string; move?: boolean }
     `Made the database ${database} for ${identity.token}.`,
     ...(imported ? formatTable(countTableRows(imported)) : ["It is empty, so it excludes nothing."]),
   ]);
-  if (imported) printMessage("Restart any crawler that used an earlier database.");
+  if (imported)
+    printMessage(
+      "Make again what changed after that export: exclusions, owners' changes and removed callers (see docs/backups.md).",
+      "Restart any crawler that used an earlier database.",
+    );
   if (identity.database !== true && process.env.BOTSEAL_DATABASE_URL?.trim())
     printMessage(
       'Now write "database": true in the bot file, so that a program without BOTSEAL_DATABASE_URL stops.',

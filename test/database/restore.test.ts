@@ -109,7 +109,7 @@ it(
     writeFileSync(join(bot.folder, "cut"), backup.replace(/[^\n]*\n$/, ""));
     writeFileSync(
       join(bot.folder, "log"),
-      `Ready\nThe owner of inn.test excluded it. Export line: ${JSON.stringify(change)}\n`,
+      `Ready\nsite-1  | The owner of inn.test excluded it. Export line: ${JSON.stringify(change)}\n`,
     );
 
     const { text } = readTutorial("docs/backups.md").find(({ heading }) =>
@@ -123,6 +123,7 @@ it(
       ["missing", "log"],
       ["cut", "log"],
       ["whole", "missing"],
+      ["whole", "/dev/null"],
     ])
       expect([file, await follow(file, log), existsSync(bot.location)]).toEqual([
         file,
