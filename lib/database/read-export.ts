@@ -70,6 +70,8 @@ async function* decodeUtf8(input: AsyncIterable<Uint8Array>, name: string): Asyn
 async function* parseLines(chunks: AsyncIterable<string>, name: string): AsyncGenerator<ExportLine[]> {
   let lineNumber = 0;
   let previous: ExportLine | undefined;
+  let exportNumber = 0;
+  let exportWithRecord: number | undefined;
 
   function parseAndCheck(text: string): ExportLine {
     const line = parseLine(text, previous && `${name}, line ${lineNumber},`) ?? throwNotAnExport(name);
@@ -80,6 +82,13 @@ async function* parseLines(chunks: AsyncIterable<string>, name: string): AsyncGe
       throw unreadableExport(`${name}, line ${lineNumber}, comes after the export's end.`);
     if (line.type === "start" && line.format > EXPORT_FORMAT)
       throw unreadableExport(`${name} is an export of format ${line.format}.`, "Upgrade Botseal to read it.");
+    if (line.type === "start") exportNumber++;
+    // Two requests can be identical, so those that both records hold could not be told from new ones.
+    if (line.type === "request" && (exportWithRecord ??= exportNumber) !== exportNumber)
+      throw unreadableExport(
+        `${name} holds two exports with a record.`,
+        "Give one export at a time, the newest first.",
+      );
     return (previous = line);
   }
 

@@ -130,6 +130,8 @@ it(
         expect.toBeOneOf([1, 2]),
         false,
       ]);
+    const twice = await bot.command("database create --from -", { input: backup + backup });
+    expect([twice.stderr, existsSync(bot.location)]).toEqual([expect.stringContaining("two exports"), false]);
     expect(await follow("whole", "log")).toBe(0);
     expect((await bot.command("database status --json")).json()).toMatchObject({
       exclusions: 2,
