@@ -1,3 +1,4 @@
+import { increment } from "../base/maps.ts";
 import { unixSeconds } from "../base/time.ts";
 import type { AuthorizeRequest } from "../bot/client/permit.ts";
 import { systemClock } from "../adapters/web/clock.ts";
@@ -101,10 +102,6 @@ export function createMetrics(): ProxyMetrics {
       ].join("");
     },
   };
-}
-
-function increment(counts: Map<string, number>, key: string): void {
-  counts.set(key, (counts.get(key) ?? 0) + 1);
 }
 
 function labelledSamples(label: string, counts: Map<string, number>): Sample[] {

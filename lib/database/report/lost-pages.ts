@@ -1,4 +1,5 @@
 // The pages that callers asked for and did not get: turned away, failed, or refused by the bot itself.
+import { getOrCreate } from "../../base/maps.ts";
 import { DEFAULT_MAX_REQUEST_SECONDS } from "../../bot/client/limits.ts";
 import { ROBOTS_PATH } from "../../protocol/constants.ts";
 import { BLOCKING_STATUSES } from "../../tools/crawl-report/outcomes.ts";
@@ -57,10 +58,7 @@ async function readRefused(session: Session, scope: ReportScope): Promise<Map<st
     select host_key, url, caller, code as reason, cast(sum(refusals) as bigint) as count, max(time) as time
     from botseal_refused_urls where ${inScope(session, scope)} group by 1, 2, 3, 4`.execute(session.db);
   const byHost = new Map<string, Loss[]>();
-  for (const row of rows) {
-    if (!byHost.has(row.host_key)) byHost.set(row.host_key, []);
-    byHost.get(row.host_key)!.push(row);
-  }
+  for (const row of rows) getOrCreate(byHost, row.host_key, () => []).push(row);
   return byHost;
 }
 

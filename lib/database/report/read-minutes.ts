@@ -1,4 +1,5 @@
 // One domain's requests by the minute, from the record itself.
+import { getOrCreate, increment } from "../../base/maps.ts";
 import { HOUR, isoTime, MINUTE } from "../../base/time.ts";
 import type { DomainDetail } from "../../tools/crawl-report/types.ts";
 import type { Database } from "../database.ts";
@@ -33,9 +34,12 @@ export async function readMinutes(
   for (let day = scope.first; day <= scope.last; day++) {
     for (const keys of inPages(hostKeys, HOSTS_PER_QUERY)) {
       for (const row of await readDay(database, day, keys, scope.caller)) {
-        if (!byCaller.has(row.caller)) byCaller.set(row.caller, new Map());
-        for (const counts of [all, byCaller.get(row.caller)!])
-          counts.set(row.minute, (counts.get(row.minute) ?? 0) + row.requests);
+        increment(all, row.minute, row.requests);
+        increment(
+          getOrCreate(byCaller, row.caller, () => new Map()),
+          row.minute,
+          row.requests,
+        );
         [first, last] = [Math.min(first, row.first), Math.max(last, row.last)];
         overrides += row.overrides;
         signedOnly += row.signed;

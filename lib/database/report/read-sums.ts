@@ -1,4 +1,5 @@
 // Sums the daily totals and the refusals by domain, by caller and by day.
+import { getOrCreate } from "../../base/maps.ts";
 import { outcomeOf } from "../../tools/crawl-report/outcomes.ts";
 import {
   type DailyCounts,
@@ -166,7 +167,7 @@ function unpackDomain({ requests, refusals }: DomainSeries, counts: Calendar, da
 }
 
 function sumsIn(sums: Map<string, RunningSums>, name: string): RunningSums {
-  return sums.get(name) ?? sums.set(name, new RunningSums()).get(name)!;
+  return getOrCreate(sums, name, () => new RunningSums());
 }
 
 class RunningSums {

@@ -1,6 +1,7 @@
+import { increment } from "../../base/maps.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Hit } from "./hit.ts";
-import { increment, largest } from "./top-counter.ts";
+import { largest } from "./top-counter.ts";
 import type { Answers, LatestAnswers, PathCount } from "./types.ts";
 
 const NEVER = 0;

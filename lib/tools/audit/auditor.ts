@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../base/maps.ts";
 import { unixSeconds } from "../../base/time.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
 import { CATEGORIES } from "../../verify/crawlers/categories.ts";
@@ -17,7 +18,6 @@ import { blankHit, copyHit, type Hit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
 import { parseTarget, type Target } from "./targets.ts";
-import { getOrCreate } from "./top-counter.ts";
 import { type UserAgent, type Visitor, Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {

@@ -1,16 +1,10 @@
+import { increment } from "../../base/maps.ts";
 import type { Category } from "../../verify/crawlers/categories.ts";
 import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
 import { AnswerCount, LatestAnswerList, TOP_PATHS } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import { PeakRate } from "./peak-rate.ts";
-import {
-  type CounterEntry,
-  increment,
-  largest,
-  largestFirst,
-  TopCounter,
-  userAgentSample,
-} from "./top-counter.ts";
+import { type CounterEntry, largest, largestFirst, TopCounter, userAgentSample } from "./top-counter.ts";
 import type { Counts, CrawlerAnswers, CrawlerTotals, PathCount } from "./types.ts";
 
 interface PathEntry extends CounterEntry, Counts {

@@ -1,11 +1,12 @@
 // Sets apart the requests that a site makes to itself. Anybody can send WordPress's User-Agent, and a local proxy makes
 // every address a loopback one, so a request is held until the rest of the log has shown who sent it.
+import { getOrCreate } from "../../base/maps.ts";
 import { MINUTE } from "../../base/time.ts";
 import { namesBrowser } from "../../verify/crawlers/declared-name.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
 import { AnswerCount } from "./answers.ts";
 import { copyHit, type Hit } from "./hit.ts";
-import { getOrCreate, largest, requestsOf, userAgentSample } from "./top-counter.ts";
+import { largest, requestsOf, userAgentSample } from "./top-counter.ts";
 import type { OwnSource, OwnTraffic } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
 

@@ -1,9 +1,10 @@
+import { increment } from "../../base/maps.ts";
 import type { AddressKey } from "./address-key.ts";
 import { AddressSet } from "./address-set.ts";
 import { AnswerCount } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import { RunningPeak } from "./peak-rate.ts";
-import { increment, type Label, largestFirst, MajorityVote } from "./top-counter.ts";
+import { type Label, largestFirst, MajorityVote } from "./top-counter.ts";
 import type { PathGroup } from "./types.ts";
 
 const ASSET = /\.(?:css|m?js|woff2?|ttf|otf|png|jpe?g|gif|webp|avif|svg)$|^\/_next\/image$/i;

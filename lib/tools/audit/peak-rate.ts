@@ -1,5 +1,5 @@
+import { getOrCreate } from "../../base/maps.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
-import { getOrCreate } from "./top-counter.ts";
 
 const EMPTY_HOUR = Array.from({ length: HOUR / MINUTE }, () => 0);
 

@@ -1,8 +1,8 @@
+import { getOrCreate } from "../../base/maps.ts";
 import { BotsealError } from "../../base/errors.ts";
 import { looksLikeHtml } from "../../protocol/http/freshness.ts";
 import { decideRobots, parseRobots, type Robots } from "../../protocol/robots/decide.ts";
 import { parseDirectives, isUtf16, agentNamesIn, fullAgentName } from "../../protocol/robots/parse.ts";
-import { getOrCreate } from "./top-counter.ts";
 
 /** Whether robots.txt disallows this path and query for this bot. */
 export type IsDisallowed = (name: string, userAgent: string, target: string) => boolean;

@@ -1,3 +1,4 @@
+import { getOrCreate, increment } from "../../base/maps.ts";
 import { HOUR, isoTime } from "../../base/time.ts";
 import type { Category } from "../../verify/crawlers/categories.ts";
 import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
@@ -7,7 +8,7 @@ import { BotCost, countConclusion, zeroCounts } from "./bot-cost.ts";
 import type { Hit } from "./hit.ts";
 import { OtherTraffic } from "./other-traffic.ts";
 import { OwnTrafficFilter } from "./own-traffic.ts";
-import { getOrCreate, increment, largestFirst, TopCounter } from "./top-counter.ts";
+import { largestFirst, TopCounter } from "./top-counter.ts";
 import type { BoundedFigure, Counts, Totals, Traffic } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
 

@@ -57,10 +57,6 @@ export function shorten(text: string, maxLength = MAX_TEXT_LENGTH): string {
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
 }
 
-export function formatMinute(isoTime: string): string {
-  return isoTime.slice(0, 16).replace("T", " ");
-}
-
 /** Describes a verdict's reason, or the cause of an `unknown`. */
 export function describeCode(code: string): string {
   return CODE_DESCRIPTIONS.get(code) ?? code;

@@ -106,19 +106,6 @@ function rankOf({ requests, maxUncounted }: CounterEntry): number {
   return requests + maxUncounted;
 }
 
-export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  let value = map.get(key);
-  if (value === undefined) {
-    value = create();
-    map.set(key, value);
-  }
-  return value;
-}
-
-export function increment<Key>(counts: Map<Key, number>, key: Key, amount = 1): void {
-  counts.set(key, (counts.get(key) ?? 0) + amount);
-}
-
 export function largestFirst<Key extends string>(counts: Map<Key, number>): Record<Key, number> {
   return Object.fromEntries([...counts].sort((one, other) => other[1] - one[1])) as Record<Key, number>;
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../base/maps.ts";
 import { isAnonymised } from "../../protocol/http/address.ts";
 import type { BotIndex } from "../../verify/crawlers/bot-index.ts";
 import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
@@ -5,7 +6,7 @@ import { MAX_USER_AGENT_LENGTH } from "../../verify/crawlers/declared-name.ts";
 import { proxyName } from "../../verify/proxies/cdns.ts";
 import { type AddressKey, addressOf } from "./address-key.ts";
 import type { VisitorResult } from "./tally.ts";
-import { copyString, getOrCreate } from "./top-counter.ts";
+import { copyString } from "./top-counter.ts";
 import type { Activity } from "./user-agent-groups.ts";
 
 /** One address with one User-Agent. Its strings are safe to keep. */

@@ -1,8 +1,8 @@
 // What needs the operator's attention, as cards, the most pressing first.
-import { formatCount, joinWithAnd, pluralize } from "../drawing/format.ts";
+import { formatMinute, formatCount, joinWithAnd, pluralize } from "../drawing/format.ts";
 import type { Card } from "../drawing/page.ts";
 import { isBlocking, isServerError, totalOf } from "./outcomes.ts";
-import { commandLine, formatCodes, formatDays, formatMinute, sameScope } from "./text.ts";
+import { commandLine, formatCodes, formatDays, sameScope } from "./text.ts";
 import type { CountsByCode, CrawlReport, DomainSums, KeyTask, OwnerChange, SiteTrouble } from "./types.ts";
 
 const MAX_ITEMS = 6;

@@ -1,15 +1,7 @@
 // The answer to a complaint about one domain.
-import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
+import { formatMinute, formatBytes, formatCount, pluralize } from "../drawing/format.ts";
 import type { Card } from "../drawing/page.ts";
-import {
-  commandLine,
-  FORMAT_1_NOTE,
-  formatCodes,
-  formatMinute,
-  gapSentence,
-  NO_CALLER,
-  sameScope,
-} from "./text.ts";
+import { commandLine, FORMAT_1_NOTE, formatCodes, gapSentence, NO_CALLER, sameScope } from "./text.ts";
 import type { CrawlReport } from "./types.ts";
 
 const MAX_CALLERS = 5;

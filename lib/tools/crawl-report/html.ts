@@ -1,13 +1,13 @@
 import { DAY, HOUR, parseTime } from "../../base/time.ts";
 import { stackedBar, timeChart } from "../drawing/charts.ts";
-import { formatBytes, formatCount, formatShare, pluralize } from "../drawing/format.ts";
+import { formatMinute, formatBytes, formatCount, formatShare, pluralize } from "../drawing/format.ts";
 import { type Markup, markup } from "../drawing/markup.ts";
 import { cards, definitions, htmlPage, step, unbroken } from "../drawing/page.ts";
 import { collapsibleTable, type Column, countColumn } from "../drawing/table.ts";
 import { attentionCards, lostStep } from "./attention.ts";
 import { FIGURES } from "./columns.ts";
 import { complaintCards } from "./complaint.ts";
-import { formatCodes, formatMinute, NO_CALLER, reportSummary, reportTitle } from "./text.ts";
+import { formatCodes, NO_CALLER, reportSummary, reportTitle } from "./text.ts";
 import {
   type CallerSums,
   type CrawlReport,

@@ -1,5 +1,5 @@
 // The sentences that the report's forms share.
-import { formatBytes, formatCount, pluralize } from "../drawing/format.ts";
+import { formatMinute, formatBytes, formatCount, pluralize } from "../drawing/format.ts";
 import { totalOf } from "./outcomes.ts";
 import type { CountsByCode, CrawlReport, RecordGap } from "./types.ts";
 
@@ -7,8 +7,6 @@ export const NO_CALLER = "(no caller)";
 
 export const FORMAT_1_NOTE =
   "Botseal 0.2 recorded part of this period. It counted no refusals, and often counted bytes after decompression, so the data may be far too high.";
-
-export const formatMinute = (time: string): string => time.slice(0, 16).replace("T", " ");
 
 /** Such as "403 (12), 429 (3)", the commonest first. */
 export function formatCodes(counts: CountsByCode, isShown: (code: string) => boolean = () => true): string {

@@ -27,3 +27,5 @@ export function formatShare(part: number, whole: number): string {
 export function joinWithAnd(items: readonly string[]): string {
   return new Intl.ListFormat("en-GB").format(items);
 }
+
+export const formatMinute = (time: string): string => time.slice(0, 16).replace("T", " ");

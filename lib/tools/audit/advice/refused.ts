@@ -1,6 +1,6 @@
 // Findings about those who are refused and should probably not be: search engines, services and the site itself.
-import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
-import { formatMinute, shorten } from "../text.ts";
+import { formatMinute, formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
+import { shorten } from "../text.ts";
 import type { Audit } from "../types.ts";
 import { type Bot, isWelcome } from "./bots.ts";
 import { type AuditFinding, isOrAre, listSome, WEIGHT } from "./finding.ts";

@@ -2,15 +2,8 @@ import { type Markup, markup } from "../../drawing/markup.ts";
 import { cards, htmlPage } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
 import type { Advice } from "../advice/advice.ts";
-import { formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
-import {
-  auditCaveats,
-  describeCode,
-  auditFootnotes,
-  auditSummary,
-  formatMinute,
-  identityCaveat,
-} from "../text.ts";
+import { formatMinute, formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
+import { auditCaveats, describeCode, auditFootnotes, auditSummary, identityCaveat } from "../text.ts";
 import { COLOURS, timelineChart } from "./charts.ts";
 import {
   botTable,

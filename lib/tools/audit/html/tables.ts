@@ -3,15 +3,8 @@ import { stackedBar } from "../../drawing/charts.ts";
 import { type Markup, markup } from "../../drawing/markup.ts";
 import { collapsibleTable, type Column, countColumn, table } from "../../drawing/table.ts";
 import type { Answers, Audit, CrawlerTotals, HeavyHitter, Impostor, Traffic } from "../types.ts";
-import { formatBytes, formatCount, formatShare, pluralize } from "../../drawing/format.ts";
-import {
-  describeCode,
-  formatListSize,
-  formatMinute,
-  sortedStatuses,
-  sumTraffic,
-  totalTraffic,
-} from "../text.ts";
+import { formatMinute, formatBytes, formatCount, formatShare, pluralize } from "../../drawing/format.ts";
+import { describeCode, formatListSize, sortedStatuses, sumTraffic, totalTraffic } from "../text.ts";
 import { CONCLUSIONS } from "./charts.ts";
 
 const VISIBLE_BOTS = 20;
