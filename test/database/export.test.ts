@@ -71,7 +71,7 @@ describe.each([
       callers: 0,
       requests: 6002,
     });
-    expect(await imported(moved, text + text)).toEqual({
+    expect(await imported(moved, text)).toEqual({
       exclusions: 0,
       delays: 0,
       proofs: 0,

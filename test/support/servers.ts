@@ -1,7 +1,9 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
+import net from "node:net";
 import { buffer } from "node:stream/consumers";
 import { addCleanup } from "./cleanup.ts";
 
@@ -40,10 +42,25 @@ export const fromFetchHandler = (handler) => async (request, response) => {
   response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
 };
 
+/**
+ * A port that stays free until this test file uses it, so it can also stand for a server that is down. It is below
+ * those that the system hands out, and holding the next port keeps other test files from choosing it too.
+ */
 export async function freePort() {
-  const server = await serve();
-  await server.close();
-  return server.port;
+  while (true) {
+    const port = 2 * randomInt(10_000, 16_000);
+    const claim = await listenOn(port + 1);
+    const probe = claim && (await listenOn(port));
+    if (probe) return new Promise((resolve) => probe.close(() => resolve(port)));
+  }
+}
+
+function listenOn(port) {
+  const server = net.createServer().listen(port, "127.0.0.1").unref();
+  return once(server, "listening").then(
+    () => server,
+    () => undefined,
+  );
 }
 
 /** One request with nothing added, followed or decoded. */
