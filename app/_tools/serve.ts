@@ -1,7 +1,7 @@
 // The server's side of the tools. It only passes bytes to their thread and back, so that nothing which a visitor
 // sends can make the key directory late.
 import { Worker } from "node:worker_threads";
-import { readAtMost } from "#lib/protocol/http/document";
+import { readAtMost } from "#lib/base/streams";
 import { MAX_PASTE_BYTES } from "#lib/tools/capture/paste";
 import { getWords } from "../_site/content.ts";
 import { routeRequest, type Routing } from "../_site/routing.ts";

@@ -1,18 +1,5 @@
 import type { Command } from "commander";
-import { MEBIBYTE } from "../adapters/node/files.ts";
-import { parseSettings } from "../adapters/node/settings.ts";
-import type { IdentifierOptions } from "../adapters/node/verify/create-identifier.ts";
-import { parseHttpUrl } from "../protocol/http/host.ts";
-import { type Crawler, parseCatalogue } from "../verify/crawlers/catalogue.ts";
-import type { Registry } from "../verify/crawlers/registry.ts";
-import {
-  collect,
-  inputName,
-  type NetworkFlags,
-  loadNetworkOptions,
-  readTextInput,
-  withNetworkOptions,
-} from "./command.ts";
+import { collect, type NetworkFlags, withNetworkOptions } from "./command.ts";
 
 export interface CrawlerFlags extends NetworkFlags {
   crawlers?: string[];
@@ -23,20 +10,4 @@ export function withCrawlerOptions(target: Command): Command {
   return withNetworkOptions(target)
     .option("--crawlers <file>", "add these entries to the catalogue (repeatable)", collect)
     .option("--registry <file-or-url>", "trust this list of Signature Agent Cards (repeatable)", collect);
-}
-
-export async function readSettingsFile(file: string): Promise<unknown> {
-  return parseSettings(await readTextInput(file, MEBIBYTE), inputName(file));
-}
-
-export async function loadCrawlerSettings(
-  flags: CrawlerFlags,
-): Promise<{ options: IdentifierOptions; crawlers: Crawler[] }> {
-  const loadRegistry = async (name: string): Promise<Registry> =>
-    parseHttpUrl(name) ? name : { name, text: await readTextInput(name, MEBIBYTE) };
-  const registries = await Promise.all((flags.registry ?? []).map(loadRegistry));
-  const catalogues = await Promise.all(
-    (flags.crawlers ?? []).map(async (file) => parseCatalogue(await readSettingsFile(file), file)),
-  );
-  return { options: { ...(await loadNetworkOptions(flags)), registries }, crawlers: catalogues.flat() };
 }

@@ -7,12 +7,8 @@ import { flushRecords } from "../adapters/node/verify/record-output.ts";
 import { messageOf } from "../base/errors.ts";
 import { type CompiledPolicy, compilePolicy, rejectIfProxiesNeeded } from "../verify/gate/policy.ts";
 import { atOption, clockOf, collect, command, type CommonOptions, inputName } from "./command.ts";
-import {
-  type CrawlerFlags,
-  loadCrawlerSettings,
-  readSettingsFile,
-  withCrawlerOptions,
-} from "./crawler-options.ts";
+import { type CrawlerFlags, withCrawlerOptions } from "./crawler-options.ts";
+import { loadCrawlerSettings, readSettingsFile } from "./crawler-settings.ts";
 import { EXIT, exitOnOutputError, print, printMessage } from "./output.ts";
 import { trustedProxyOption } from "./trusted-proxy-option.ts";
 import { parseWholeNumber } from "./request-input.ts";

@@ -8,7 +8,8 @@ import { identificationReport } from "../tools/inspector/identification-report.t
 import { toVisit } from "../tools/inspector/verify-paste.ts";
 import { buildIdentifier, type Visit } from "../verify/crawlers/identifier.ts";
 import { clockOf, command } from "./command.ts";
-import { type CrawlerFlags, loadCrawlerSettings, withCrawlerOptions } from "./crawler-options.ts";
+import { type CrawlerFlags, withCrawlerOptions } from "./crawler-options.ts";
+import { loadCrawlerSettings } from "./crawler-settings.ts";
 import { EXIT } from "./output.ts";
 import {
   verifySavedRequests,

@@ -3,7 +3,7 @@ import type { MySiteRefusal } from "#lib/my-site/server/service";
 import { MINUTE } from "#lib/base/time";
 import type { SiteClaim } from "#lib/my-site/claim";
 import { WORDS } from "#lib/locales/words";
-import { readAtMost } from "#lib/protocol/http/document";
+import { readAtMost } from "#lib/base/streams";
 import { findingText } from "#lib/my-site/report";
 import { type OwnerProblem, ownerProblemText } from "../../[language]/my-site/problems.ts";
 import { services } from "../../_site/services.ts";

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { BotsealError, hasCode, messageOf } from "../../base/errors.ts";
-import { readAtMost } from "../../protocol/http/document.ts";
+import { readAtMost } from "../../base/streams.ts";
 
 export const MEBIBYTE = 1024 * 1024;
 

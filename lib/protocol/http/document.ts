@@ -1,4 +1,5 @@
 import { hasCode } from "../../base/errors.ts";
+import { readAtMost } from "../../base/streams.ts";
 import { isLoopback } from "./host.ts";
 import { type Fields, toFields } from "./message.ts";
 import { networkCause } from "./network-failure.ts";
@@ -129,24 +130,4 @@ export async function readDocument(
   // Only a 200 can be too large. For any other response, the status is what matters.
   if (truncated && !limits.truncate && status === 200) return { ok: false, failure: "too-large" };
   return { ok: true, url: url.href, status, fields: toFields(response.headers), body: bytes, truncated };
-}
-
-export async function readAtMost(
-  body: AsyncIterable<Uint8Array> | null,
-  maxBytes: number,
-): Promise<{ bytes: Uint8Array<ArrayBuffer>; truncated: boolean }> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) break;
-  }
-  const bytes = new Uint8Array(Math.min(size, maxBytes));
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk.subarray(0, bytes.length - offset), offset);
-    offset += chunk.length;
-  }
-  return { bytes, truncated: size > maxBytes };
 }

@@ -1,69 +1,24 @@
 import { isoTime } from "../../base/time.ts";
 import { Auditor, type AuditorOptions } from "./auditor.ts";
 import { LineStats } from "./line-stats.ts";
-import type { LogChunk, ReadChunk } from "./reading.ts";
+import type { ReadChunk } from "./reading.ts";
 import type { Audit, Totals } from "./types.ts";
 
-export interface DecodedLog {
-  name: string;
-  chunks: AsyncIterable<string>;
-}
-
-/** Thrown by a log's `chunks` to end that log early. The lines read so far still count. */
-export class IncompleteLogError extends Error {
-  readonly reason: "damaged" | "stopped";
-
-  constructor(reason: IncompleteLogError["reason"]) {
-    super(`The log was cut short: ${reason}.`);
-    this.reason = reason;
-  }
-}
-
-export interface TallyLogsOptions extends AuditorOptions {
-  /** A `ChunkReader`, which may be on another thread. */
-  readChunk(chunk: LogChunk): ReadChunk | Promise<ReadChunk>;
+export interface TallyOptions extends AuditorOptions {
   onProgress: ((lines: number) => void) | undefined;
 }
 
 const PROXY_CAUSES = ["private-address", "cdn-address", "forwarded", "no-address"] as const;
-/** Enough that a reader on another thread never waits for the next. */
-const CHUNKS_AHEAD = 32;
 
-/** Streams the logs, in bounded memory. */
-export async function tallyLogs(logs: Iterable<DecodedLog>, options: TallyLogsOptions): Promise<Audit> {
+/** The second half of an audit: counts what `readLogs` gives, in bounded memory. */
+export async function tallyChunks(chunks: AsyncIterable<ReadChunk>, options: TallyOptions): Promise<Audit> {
   const auditor = new Auditor(options, await options.identifier.botIndex());
-  const ahead: (ReadChunk | Promise<ReadChunk>)[] = [];
-  const damaged: Audit["warnings"] = [];
   let stats: ReadChunk["stats"] = new LineStats();
-  let isInterrupted = false;
-
-  async function countAllBut(chunks: number): Promise<void> {
-    while (ahead.length > chunks) {
-      const read = await ahead.shift()!;
-      await auditor.add(read.batch);
-      stats = read.stats;
-      options.onProgress?.(stats.lines);
-    }
+  for await (const chunk of chunks) {
+    await auditor.add(chunk.batch);
+    stats = chunk.stats;
+    options.onProgress?.(stats.lines);
   }
-
-  for (const { name, chunks } of logs) {
-    let logName: string | undefined = name;
-    try {
-      for await (const text of chunks) {
-        const read = options.readChunk({ logName, text });
-        logName = undefined;
-        ahead.push(read);
-        await countAllBut(read instanceof Promise ? CHUNKS_AHEAD : 0);
-      }
-      ahead.push(options.readChunk({ logName, text: null }));
-    } catch (error) {
-      if (!(error instanceof IncompleteLogError)) throw error;
-      isInterrupted = error.reason === "stopped";
-      if (isInterrupted) break;
-      damaged.push({ code: "log-damaged", subject: name });
-    }
-  }
-  await countAllBut(0);
   await auditor.finish();
 
   const totals = auditor.tally.finish(options.isDisallowed !== undefined);
@@ -73,8 +28,8 @@ export async function tallyLogs(logs: Iterable<DecodedLog>, options: TallyLogsOp
     lines,
     skipped,
     skippedSamples,
-    notices: isInterrupted ? ["interrupted", ...notices] : notices,
-    warnings: [...warnings, ...damaged],
+    notices: stats.isInterrupted ? ["interrupted", ...notices] : notices,
+    warnings,
     period: first <= last ? { from: isoTime(first), to: isoTime(last) } : null,
     leftOut,
     hasBytes,

@@ -15,6 +15,7 @@ export class LineStats {
   gateRecords = 0;
   hasBytes = false;
   hasForwardedFor = false;
+  isInterrupted = false;
   first = Infinity;
   last = -Infinity;
   readonly leftOut: Audit["leftOut"] = { outside: 0, undated: 0 };

@@ -1,4 +1,4 @@
-// The first half of an audit: from a log's text to batches of requests. Its input and output can cross threads.
+// The first half of an audit: from a log's text to batches of requests. Its output can cross threads.
 import { parseProxies } from "../../verify/proxies/trusted.ts";
 import { customFormatParser } from "../logs/layouts/custom-format.ts";
 import { createLineSplitter } from "../logs/lines.ts";
@@ -21,11 +21,19 @@ export interface ReadingSettings {
   keepsValues: boolean;
 }
 
-export interface LogChunk {
-  /** Given with the first chunk of each log. */
-  logName: string | undefined;
-  /** Null at the end of a log that was read whole. */
-  text: string | null;
+export interface DecodedLog {
+  name: string;
+  chunks: AsyncIterable<string>;
+}
+
+/** Thrown by a log's `chunks` to end that log early. The lines read so far still count. */
+export class IncompleteLogError extends Error {
+  readonly reason: "damaged" | "stopped";
+
+  constructor(reason: IncompleteLogError["reason"]) {
+    super(`The log was cut short: ${reason}.`);
+    this.reason = reason;
+  }
 }
 
 export interface ReadChunk {
@@ -34,11 +42,8 @@ export interface ReadChunk {
   stats: Omit<LineStats, "count" | "leaveOut" | "countUnread" | "skip">;
 }
 
-/** Must be given the chunks in order. */
-export type ChunkReader = (chunk: LogChunk) => ReadChunk;
-
-/** Throws if a setting is wrong. */
-export function createChunkReader(settings: ReadingSettings): ChunkReader {
+/** Throws at once if a setting is wrong. */
+export function readLogs(logs: Iterable<DecodedLog>, settings: ReadingSettings): AsyncGenerator<ReadChunk> {
   const { logFormat, trustedProxies } = settings;
   const customParser = logFormat === undefined ? undefined : customFormatParser(logFormat);
   const resolveClient = createClientResolver(trustedProxies && parseProxies(trustedProxies));
@@ -68,13 +73,30 @@ export function createChunkReader(settings: ReadingSettings): ChunkReader {
     if (!gateResult && logged.headers.some(isSignatureInput)) writer.markSigned(logged);
   }
 
-  return ({ logName, text }) => {
-    if (logName !== undefined) log = openLog(logName);
+  /** `text` is null at the end of a log that was read whole. */
+  function read(text: string | null): ReadChunk {
     const lines = log.split(text);
     writer.begin(lines.length);
     for (const line of lines) addLine(line);
     return { batch: writer.end(), stats };
-  };
+  }
+
+  async function* readAll(): AsyncGenerator<ReadChunk> {
+    for (const { name, chunks } of logs) {
+      log = openLog(name);
+      try {
+        for await (const text of chunks) yield read(text);
+        yield read(null);
+      } catch (error) {
+        if (!(error instanceof IncompleteLogError)) throw error;
+        if (error.reason === "stopped") stats.isInterrupted = true;
+        else stats.warnings.push({ code: "log-damaged", subject: name });
+        yield read("");
+        if (stats.isInterrupted) return;
+      }
+    }
+  }
+  return readAll();
 }
 
 function isInPeriod({ time }: LoggedRequest, { from, to }: ReadingSettings): boolean {

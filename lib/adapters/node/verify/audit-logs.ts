@@ -2,8 +2,8 @@ import * as z from "zod";
 import { BotsealError } from "../../../base/errors.ts";
 import { parseFields } from "../../../base/fields.ts";
 import { createOptionsCheck, option, type OptionChecks } from "../../../base/options.ts";
-import { tallyLogs, type TallyLogsOptions } from "../../../tools/audit/audit.ts";
-import { createChunkReader, type ReadingSettings } from "../../../tools/audit/reading.ts";
+import { tallyChunks } from "../../../tools/audit/audit.ts";
+import { type ReadChunk, readLogs } from "../../../tools/audit/reading.ts";
 import type { Audit } from "../../../tools/audit/types.ts";
 import { TrackedPins } from "../../../tools/audit/pins.ts";
 import { createRobotsCheck } from "../../../tools/audit/robots.ts";
@@ -74,53 +74,33 @@ const sourceList = z.array(
  * for (const { token, genuine, impostor } of audit.crawlers) console.log(token, genuine, impostor);
  * ```
  */
-export function auditLogs(
+export async function auditLogs(
   sources: LogSource | readonly LogSource[],
   options: AuditOptions = {},
-): Promise<Audit> {
-  return auditLogsWith(createChunkReader, sources, options);
-}
-
-/** The command reads on a second thread. A library cannot, because a bundler would leave that thread's file behind. */
-export async function auditLogsWith(
-  startReading: (settings: ReadingSettings) => TallyLogsOptions["readChunk"],
-  sources: LogSource | readonly LogSource[],
-  options: AuditOptions,
 ): Promise<Audit> {
   const logs = [sources].flat();
   parseFields(sourceList, logs, "The list of logs");
   checkAuditOptions(options);
-  const {
-    hosts = "any",
-    pins,
-    clock,
-    trustedProxies,
-    logFormat,
-    robots,
-    from,
-    to,
-    onProgress,
-    signal,
-  } = options;
+  const { trustedProxies, logFormat, robots, from, to, signal } = options;
   if ((to ?? Infinity) < (from ?? 0)) throw new BotsealError("bad-argument", "The option to is before from.");
   signal?.throwIfAborted();
 
-  const readChunk = startReading({ logFormat, trustedProxies, from, to, keepsValues: robots !== undefined });
+  const stop = AbortSignal.any([signal, options.stop].filter((each) => each !== undefined));
+  const texts = logs.map((source, index) => logText(source, index + 1, stop));
+  const settings = { logFormat, trustedProxies, from, to, keepsValues: robots !== undefined };
+  return auditChunks(readLogs(texts, settings), options);
+}
+
+/** The command reads on a second thread. A library cannot, because a bundler would leave that thread's file behind. */
+export async function auditChunks(chunks: AsyncIterable<ReadChunk>, options: AuditOptions): Promise<Audit> {
+  const { hosts = "any", pins, clock, logFormat, robots, onProgress, signal } = options;
   const isDisallowed = robots === undefined ? undefined : createRobotsCheck(robots);
   const verifierConfig = createVerifierConfig({ hosts, pins, replay: false, clock }, nodePlatform(options));
   const parts = identifierDependencies(options);
   const pinned = new TrackedPins(parts.pinned);
   const identifier = buildIdentifier({ ...parts, pinned });
 
-  const stop = AbortSignal.any([signal, options.stop].filter((each) => each !== undefined));
-  const logTexts = logs.map((source, index) => logText(source, index + 1, stop));
-  const tallying = tallyLogs(logTexts, {
-    identifier,
-    verifierConfig,
-    readChunk,
-    isDisallowed,
-    onProgress,
-  });
+  const tallying = tallyChunks(chunks, { identifier, verifierConfig, isDisallowed, onProgress });
   const audit = await unlessAborted(tallying, signal).finally(identifier.close);
   if (audit.skipped === audit.lines) throwIfUnreadable(audit, logFormat !== undefined);
   audit.warnings.push(...pinned.warnings(extendCatalogue(parts.crawlers)));

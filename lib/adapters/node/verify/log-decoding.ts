@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { createGunzip } from "node:zlib";
 import { BotsealError, hasCode } from "../../../base/errors.ts";
-import { IncompleteLogError } from "../../../tools/audit/audit.ts";
+import { IncompleteLogError } from "../../../tools/audit/reading.ts";
 
 type Bytes = AsyncGenerator<Buffer>;
 

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { IncompleteLogError, type DecodedLog } from "../../../tools/audit/audit.ts";
+import { IncompleteLogError, type DecodedLog } from "../../../tools/audit/reading.ts";
 import { fileError, MEBIBYTE } from "../files.ts";
 import { decodeLog } from "./log-decoding.ts";
 

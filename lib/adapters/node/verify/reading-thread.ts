@@ -1,27 +1,39 @@
 // Reads logs on a second thread, while this one counts what has been read.
+import { on } from "node:events";
 import { Worker } from "node:worker_threads";
-import {
-  createChunkReader,
-  type LogChunk,
-  type ReadChunk,
-  type ReadingSettings,
-} from "../../../tools/audit/reading.ts";
+import { BotsealError } from "../../../base/errors.ts";
+import type { ReadChunk, ReadingSettings } from "../../../tools/audit/reading.ts";
+import type { ReaderMessage, ReaderOrder, ReaderTask } from "./reading-worker.ts";
 
-/** The thread keeps the process alive only while it has work. */
-export function startReadingThread(settings: ReadingSettings): (chunk: LogChunk) => Promise<ReadChunk> {
-  // An error would lose its code on the way from the thread, so the settings are checked here.
-  createChunkReader(settings);
-  const worker = new Worker(new URL("./reading-worker.js", import.meta.url), { workerData: settings });
-  const waiting: ((read: ReadChunk) => void)[] = [];
-  worker.on("message", (read: ReadChunk) => {
-    waiting.shift()!(read);
-    if (waiting.length === 0) worker.unref();
+export interface ReadingThread {
+  chunks: AsyncIterable<ReadChunk>;
+  /** Ends `chunks` after what has been read. */
+  stop(): void;
+  close(): void;
+}
+
+/** `-` among the files stands for standard input. */
+export function startReadingThread(files: string[], settings: ReadingSettings): ReadingThread {
+  const worker = new Worker(new URL("./reading-worker.js", import.meta.url), {
+    workerData: { files, settings } satisfies ReaderTask,
+    stdin: files.includes("-"),
   });
-  worker.unref();
+  if (worker.stdin) process.stdin.pipe(worker.stdin);
+  const messages = on(worker, "message") as AsyncIterable<[ReaderMessage]>;
+  const order = (what: ReaderOrder): void => worker.postMessage(what);
 
-  return (chunk) => {
-    worker.ref();
-    worker.postMessage(chunk);
-    return new Promise((resolve) => waiting.push(resolve));
-  };
+  async function* chunks(): AsyncGenerator<ReadChunk> {
+    for await (const [message] of messages) {
+      if (message === "end") return;
+      if ("code" in message) throw new BotsealError(message.code, message.message);
+      order("more");
+      yield message;
+    }
+  }
+
+  function close(): void {
+    if (worker.stdin) process.stdin.destroy();
+    void worker.terminate();
+  }
+  return { chunks: chunks(), stop: () => order("stop"), close };
 }
