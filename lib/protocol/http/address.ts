@@ -9,10 +9,19 @@ const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
 /** Dotted-quad IPv4, or IPv6 with or without brackets. IPv4-mapped addresses come back as IPv4. */
 export function parseAddress(text: string): Address | undefined {
   const bare = text.startsWith("[") && text.endsWith("]") ? text.slice(1, -1) : text;
-  if (bare.includes(":")) return ipaddr.IPv6.isValid(bare) ? ipaddr.process(bare) : undefined;
+  if (bare.includes(":")) return parseIpv6(bare);
   // ipaddr.js also reads octal and shorter forms, and is several times slower for it.
   const octets = DOTTED_QUAD.exec(bare)?.slice(1).map(Number);
   return octets?.every((octet) => octet <= 255) ? new ipaddr.IPv4(octets) : undefined;
+}
+
+function parseIpv6(text: string): Address | undefined {
+  try {
+    const address = ipaddr.IPv6.parse(text);
+    return address.isIPv4MappedAddress() ? address.toIPv4Address() : address;
+  } catch {
+    return undefined;
+  }
 }
 
 /** CIDR notation, or a bare address as a range of one. */
@@ -87,12 +96,12 @@ export function isAnonymised(address: Address): boolean {
   return "octets" in address ? address.octets[3] === 0 : address.parts.slice(4).every((part) => part === 0);
 }
 
-/**
- * Whether it is on a local network. This is narrower than "not public", which includes reserved and documentation
- * ranges.
- */
+/** Local networks. This is narrower than "not public", which includes reserved and documentation ranges. */
+export const PRIVATE_RANGES: readonly AddressRange[] = [
+  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"],
+  ...["192.168.0.0/16", "::/127", "fc00::/7", "fe80::/10"],
+].map((range) => parseRange(range)!);
+
 export function isPrivateAddress(address: Address): boolean {
-  return ["private", "loopback", "linkLocal", "uniqueLocal", "carrierGradeNat", "unspecified"].includes(
-    address.range(),
-  );
+  return inRanges(address, PRIVATE_RANGES);
 }

@@ -31,7 +31,8 @@ export function addressKey(text: string): AddressKey {
 }
 
 export function addressText(key: AddressKey): string {
-  return typeof key === "string" ? key : [24, 16, 8, 0].map((shift) => (key >> shift) & 255).join(".");
+  if (typeof key === "string") return key;
+  return `${key >>> 24}.${(key >> 16) & 255}.${(key >> 8) & 255}.${key & 255}`;
 }
 
 export function addressOf(key: AddressKey): Address | undefined {

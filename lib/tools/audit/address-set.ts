@@ -26,10 +26,14 @@ export class AddressSet {
     if (this.isExact || this.#isSampled(key)) this.#keys.push(key);
   }
 
-  /** How many of the addresses pass the test. */
-  count(test: (key: AddressKey) => boolean = () => true): number {
+  count(): number {
     this.removeRepeats();
-    return Math.round(this.#keys.filter(test).length / this.#sampledShare);
+    return Math.round(this.size / this.#sampledShare);
+  }
+
+  countAmong(others: ReadonlySet<AddressKey>): number {
+    this.removeRepeats();
+    return Math.round(this.#keys.filter((key) => others.has(key)).length / this.#sampledShare);
   }
 
   removeRepeats(): void {

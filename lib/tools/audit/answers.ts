@@ -10,17 +10,32 @@ export const TOP_PATHS = 10;
 
 /** Counts how requests were answered. The order in which they are added does not matter. */
 export class AnswerCount {
-  requests = 0;
-  bytes = 0;
-  served = 0;
-  refused = 0;
-  limited = 0;
-  notFound = 0;
-  posts = 0;
-  lastSeen = NEVER;
-  lastServed = NEVER;
-  firstRefused = NEVER;
-  lastRefused = NEVER;
+  declare requests: number;
+  declare bytes: number;
+  declare served: number;
+  declare refused: number;
+  declare limited: number;
+  declare notFound: number;
+  declare posts: number;
+  declare lastSeen: number;
+  declare lastServed: number;
+  declare firstRefused: number;
+  declare lastRefused: number;
+
+  // V8 defines fields far more slowly than it assigns them, in a class with this many subclasses.
+  constructor() {
+    this.requests = 0;
+    this.bytes = 0;
+    this.served = 0;
+    this.refused = 0;
+    this.limited = 0;
+    this.notFound = 0;
+    this.posts = 0;
+    this.lastSeen = NEVER;
+    this.lastServed = NEVER;
+    this.firstRefused = NEVER;
+    this.lastRefused = NEVER;
+  }
 
   add({ time = NEVER, method, status, bytes, isServed, isRefused }: Hit): void {
     this.requests++;
@@ -64,13 +79,28 @@ export class AnswerCount {
   }
 }
 
-/** An entry of a `TopCounter` that counts answers. */
-export class AnswerEntry {
-  readonly answers = new AnswerCount();
-  maxUncounted = 0;
+/** Text in an object of its own, since objects are compared without being read. */
+export interface Label {
+  readonly text: string;
+}
 
-  get requests(): number {
-    return this.answers.requests;
+const NO_LABEL: Label = { text: "" };
+
+/** Also finds the label that more than half of the requests had, if one did, without keeping the others (Boyer–Moore). */
+export class LabelledCount extends AnswerCount {
+  commonest = NO_LABEL;
+  #lead = 0;
+
+  vote(label: Label, votes = 1): void {
+    this.#lead += label === this.commonest ? votes : -votes;
+    if (this.#lead >= 0) return;
+    this.commonest = label;
+    this.#lead = -this.#lead;
+  }
+
+  override merge(other: LabelledCount): void {
+    super.merge(other);
+    this.vote(other.commonest, other.#lead);
   }
 }
 
@@ -124,7 +154,7 @@ export class LatestAnswerList {
 function commonestPaths(answers: Answer[]): PathCount[] {
   const counts = new Map<string, number>();
   for (const { path } of answers) if (path !== undefined) increment(counts, path);
-  return largest([...counts], TOP_PATHS, ([, requests]) => requests).map(([path, requests]) => ({
+  return largest(counts, TOP_PATHS, ([, requests]) => requests).map(([path, requests]) => ({
     path,
     requests,
   }));

@@ -12,26 +12,19 @@ import { fromLoggedRequest } from "../capture/logged.ts";
 import { toRequest } from "../capture/paste.ts";
 import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
-import { type Batch, BatchRow, COLUMNS } from "./batch.ts";
+import { type Batch, BatchCursor } from "./batch.ts";
 import type { GateResult } from "./gate-result.ts";
 import { blankHit, copyHit, type Hit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
-import { parseTarget, type Target } from "./targets.ts";
-import { type UserAgent, type Visitor, Visitors } from "./visitors.ts";
+import { TextMeanings } from "./text-meanings.ts";
+import { NO_TEXT } from "./text-table.ts";
+import { type Visitor, Visitors } from "./visitors.ts";
 
 export interface AuditorOptions {
   identifier: InternalIdentifier;
   verifierConfig: VerifierConfig;
   isDisallowed: IsDisallowed | undefined;
-}
-
-/** An entry of the batches' table, with what it has been found to mean. */
-interface Text {
-  text: string;
-  userAgent: UserAgent | undefined;
-  target: Target | undefined;
-  gateResult: GateResult | undefined;
 }
 
 /** The result of a check, or the requests that wait for it. */
@@ -48,7 +41,7 @@ export class Auditor {
   readonly #options: AuditorOptions;
   readonly #botIndex: BotIndex;
   readonly #visitors: Visitors;
-  #texts: Text[] = [];
+  #texts: TextMeanings;
   #visitorsById: (Visitor | undefined)[] = [];
   /** Filled again for each request, so it must be copied to be kept. */
   #hit: Hit | undefined;
@@ -64,22 +57,22 @@ export class Auditor {
     this.#options = options;
     this.#botIndex = botIndex;
     this.#visitors = new Visitors(botIndex);
+    this.#texts = new TextMeanings(this.#visitors);
     this.#verifierConfig = options.identifier.withKeysFromAgentCards(options.verifierConfig);
     this.#oldLineCutoff = unixSeconds(options.verifierConfig.clock) - MAX_IMPOSTOR_AGE_SECONDS;
   }
 
   /** Rejects if a check has failed. */
   async add(batch: Batch): Promise<void> {
-    if (batch.isNewTable) [this.#texts, this.#visitorsById] = [[], []];
-    for (const text of batch.texts)
-      this.#texts.push({ text, userAgent: undefined, target: undefined, gateResult: undefined });
+    if (batch.isNewTable) [this.#texts, this.#visitorsById] = [new TextMeanings(this.#visitors), []];
+    this.#texts.add(batch.texts);
     if (this.#visitors.isFull) {
       this.#releaseHeld();
       this.tally.absorb(this.#visitors.drain());
       this.#visitorsById.fill(undefined);
     }
 
-    for (let row = 0; (row = this.#addRows(batch, row)) < batch.rows.length / COLUMNS;) {
+    for (const row = new BatchCursor(batch); !this.#addRows(row);) {
       if (this.#failure) throw this.#failure.error;
       await Promise.race(this.#checks);
     }
@@ -93,13 +86,13 @@ export class Auditor {
     this.tally.absorb(this.#visitors.drain());
   }
 
-  /** Returns the row at which it had to stop, to wait for checks. */
-  #addRows(batch: Batch, first: number): number {
-    const { rows, signed } = batch;
-    let row = first;
-    for (; row < rows.length / COLUMNS && !this.#mustWait; row++)
-      this.#addRow(new BatchRow(this.#texts, batch, row), signed.size > 0 ? signed.get(row) : undefined);
-    return row;
+  /** Returns false if it had to stop, to wait for checks. */
+  #addRows(row: BatchCursor): boolean {
+    while (!this.#mustWait) {
+      if (!row.next()) return true;
+      this.#addRow(row);
+    }
+    return false;
   }
 
   get #mustWait(): boolean {
@@ -107,31 +100,32 @@ export class Auditor {
     return this.#checks.size >= MAX_CHECKS_IN_FLIGHT || this.#pendingHits >= MAX_PENDING_HITS;
   }
 
-  #addRow(row: BatchRow<Text>, signed: LoggedRequest | undefined): void {
-    const { target, gateResult } = row;
+  #addRow(row: BatchCursor): void {
+    const { targetId, signed } = row;
     const visitor = this.#visitorOf(row);
     const hit = (this.#hit ??= blankHit(visitor));
     hit.visitor = visitor;
-    hit.target = target && (target.target ??= parseTarget(target.text));
+    hit.target = this.#texts.target(targetId);
     row.copyTo(hit);
     if (hit.forwarded) visitor.proxy ??= "forwarded";
     hit.signed = false;
     if (signed) return this.#trackCheck(this.#addSigned(signed, copyHit(hit)));
 
-    const gate = gateResult && (gateResult.gateResult ??= JSON.parse(gateResult.text) as GateResult);
-    hit.disallowed = this.#isDisallowed(gate ? gate.claimed : visitor.claim?.name, visitor, target?.text);
+    const gate = this.#texts.gateResult(row.gateResultId);
+    const name = gate ? gate.claimed : visitor.claim?.name;
+    hit.disallowed =
+      !!name && targetId !== NO_TEXT && this.#isDisallowed(name, visitor, this.#texts.texts[targetId]);
     if (gate) this.#addGateResult(gate, hit);
     else if (this.tally.own.mayBeOwn(hit)) this.#hold(hit);
     else this.#addUnsigned(hit);
   }
 
-  #visitorOf(row: BatchRow<Text>): Visitor {
+  #visitorOf(row: BatchCursor): Visitor {
     const id = row.visitorId;
     const known = id < this.#visitorsById.length ? this.#visitorsById[id] : undefined;
     if (known) return known;
-    const text = row.userAgent;
-    if (!text.userAgent?.visitors) text.userAgent = this.#visitors.userAgent(text.text);
-    return (this.#visitorsById[id] = this.#visitors.get(text.userAgent, row.address));
+    const userAgent = this.#texts.userAgent(row.userAgentId);
+    return (this.#visitorsById[id] = this.#visitors.get(userAgent, row.address(this.#texts.texts)));
   }
 
   #hold(hit: Hit): void {
@@ -151,7 +145,6 @@ export class Auditor {
   #addUnsigned(hit: Hit): void {
     const { visitor } = hit;
     const { claim } = visitor;
-    visitor.requests++;
     if (!claim) return this.tally.others.add(hit);
     const doubt = this.#doubtOf(hit);
     if (visitor.result && visitor.resultDoubt === doubt) return this.tally.add(visitor.result, hit);
@@ -213,7 +206,6 @@ export class Auditor {
     if (forwarded) hit.visitor.proxy ??= "forwarded";
     hit.disallowed = this.#isDisallowed(claimed, hit.visitor, logged.target);
     this.#countSignature(hit, verdict.reason);
-    hit.visitor.requests++;
     if (claimed === null) this.tally.others.add(hit);
     else this.tally.add(toVisitorResult(identification, claimed, forwarded), hit);
   }
@@ -225,7 +217,6 @@ export class Auditor {
     const category =
       CATEGORIES.find((each) => each === result.category) ??
       this.#botIndex.findByUserAgent(claimed)?.category;
-    hit.visitor.requests++;
     this.tally.add(
       { token: claimed, category: category ?? "other", conclusion, cause, isNotOnList: false },
       hit,

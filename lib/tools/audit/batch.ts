@@ -3,7 +3,7 @@ import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, hashAddress } from "./address-key.ts";
 import type { LoggedClient } from "./client.ts";
 import type { Hit } from "./hit.ts";
-import { NO_TEXT, TextTable } from "./text-table.ts";
+import { TextTable } from "./text-table.ts";
 
 export interface Batch {
   /** A row of `COLUMNS` numbers for each request. A text is given by its place in the table of texts. */
@@ -19,7 +19,7 @@ export interface Batch {
 const [FLAGS, VISITOR, ADDRESS, USER_AGENT, TARGET, METHOD, GATE_RESULT, TIME, STATUS, BYTES] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
 ];
-export const COLUMNS = 10;
+const COLUMNS = 10;
 const [IS_IPV4, FORWARDED, HAS_REFERRER] = [1, 2, 4];
 const NONE = -1;
 
@@ -27,11 +27,10 @@ const NONE = -1;
  * A hash of a request's address gives it a slot, which nearly always holds the same visitor as last time. Both threads
  * then spare themselves the lookups of its address and its User-Agent.
  */
-const VISITOR_SLOTS = 2 ** 17;
+const VISITOR_SLOTS = 2 ** 18;
 const MAX_VISITOR_IDS = 500_000;
 
 const METHODS = ["GET", "POST", "HEAD", "OPTIONS", "PUT", "PATCH", "DELETE", "PROPFIND", "CONNECT"];
-const MAX_ADDRESS_LENGTH = 47;
 
 export class BatchWriter {
   readonly #keepsValues: boolean;
@@ -40,7 +39,7 @@ export class BatchWriter {
   readonly #slots = new Int32Array(4 * VISITOR_SLOTS).fill(NONE);
   #visitorCount = 0;
   #textsSent = 0;
-  #rows = new Float64Array(0);
+  #rows = new Float64Array(COLUMNS);
   #rowCount = 0;
   #signed: Batch["signed"] = new Map();
 
@@ -49,44 +48,34 @@ export class BatchWriter {
     this.#keepsValues = keepsValues;
   }
 
-  begin(maxRows: number): void {
-    if (this.#table.isFull || this.#visitorCount > MAX_VISITOR_IDS) {
-      this.#visitorCount = 0;
-      this.#table = new TextTable();
-      this.#slots.fill(NONE);
-    }
-    this.#textsSent = this.#table.texts.length;
-    this.#rows = new Float64Array(maxRows * COLUMNS);
-    this.#rowCount = 0;
-    this.#signed = new Map();
-  }
-
   add(logged: LoggedRequest, { key, forwarded }: LoggedClient, gateResult: string | undefined): void {
     const { target, method, userAgent = "" } = logged;
     const table = this.#table;
     const slots = this.#slots;
-    const rows = this.#rows;
     const isIpv4 = typeof key === "number" ? IS_IPV4 : 0;
-    const address =
-      typeof key === "number" ? key : table.id(key && key.length <= MAX_ADDRESS_LENGTH ? key : undefined);
-    const slot = 4 * (hashAddress(address + userAgent.length) & (VISITOR_SLOTS - 1));
+    const slot = 4 * ((hashAddress(key) + userAgent.length) & (VISITOR_SLOTS - 1));
+    // The slot is on its way from memory while the target is hashed.
+    const wasIpv4 = slots[slot + 1];
+    const targetId = this.#keepsValues ? table.id(target) : table.similarTargetId(target);
     if (
-      slots[slot] !== address ||
-      slots[slot + 1] !== isIpv4 ||
+      wasIpv4 !== isIpv4 ||
+      (typeof key === "number" ? slots[slot] !== key : table.texts[slots[slot]!] !== key) ||
       table.texts[slots[slot + 2]!] !== userAgent
     ) {
-      slots[slot] = address;
+      slots[slot] = typeof key === "number" ? key : table.id(key);
       slots[slot + 1] = isIpv4;
       slots[slot + 2] = table.id(userAgent);
       slots[slot + 3] = this.#visitorCount++;
     }
 
     const at = this.#rowCount++ * COLUMNS;
+    if (at === this.#rows.length) this.#grow();
+    const rows = this.#rows;
     rows[at + FLAGS] = isIpv4 | (forwarded ? FORWARDED : 0) | (logged.referrer ? HAS_REFERRER : 0);
     rows[at + VISITOR] = slots[slot + 3]!;
-    rows[at + ADDRESS] = address;
+    rows[at + ADDRESS] = slots[slot]!;
     rows[at + USER_AGENT] = slots[slot + 2]!;
-    rows[at + TARGET] = this.#keepsValues ? table.id(target) : table.similarTargetId(target);
+    rows[at + TARGET] = targetId;
     rows[at + METHOD] = method === undefined ? NaN : METHODS.indexOf(method);
     rows[at + GATE_RESULT] = table.id(gateResult);
     rows[at + TIME] = logged.time ?? NaN;
@@ -94,59 +83,85 @@ export class BatchWriter {
     rows[at + BYTES] = logged.bytes ?? 0;
   }
 
+  #grow(): void {
+    const rows = new Float64Array(2 * this.#rows.length);
+    rows.set(this.#rows);
+    this.#rows = rows;
+  }
+
   /** Marks the request that was added last. */
   markSigned(logged: LoggedRequest): void {
     this.#signed.set(this.#rowCount - 1, logged);
   }
 
-  end(): Batch {
-    return {
-      rows: this.#rows.subarray(0, this.#rowCount * COLUMNS),
+  /** The requests that were added since the last call. */
+  take(): Batch {
+    const batch = {
+      rows: this.#rows.slice(0, this.#rowCount * COLUMNS),
       isNewTable: this.#textsSent === 0,
       texts: this.#table.texts.slice(this.#textsSent),
       signed: this.#signed,
     };
+    if (this.#table.isFull || this.#visitorCount > MAX_VISITOR_IDS) {
+      this.#visitorCount = 0;
+      this.#table = new TextTable();
+      this.#slots.fill(NONE);
+    }
+    this.#textsSent = this.#table.texts.length;
+    this.#rowCount = 0;
+    this.#signed = new Map();
+    return batch;
   }
 }
 
-/** One row of a batch. `Text` is whatever the reader keeps for each entry of the table. */
-export class BatchRow<Text extends { text: string }> {
-  readonly #table: Text[];
+/** Goes through the rows of a batch. It gives each text as its id in the table, or as `NO_TEXT`. */
+export class BatchCursor {
+  readonly #batch: Batch;
   readonly #rows: Float64Array;
-  readonly #at: number;
+  #at = -COLUMNS;
 
-  constructor(table: Text[], { rows }: Batch, row: number) {
-    this.#table = table;
-    this.#rows = rows;
-    this.#at = row * COLUMNS;
+  constructor(batch: Batch) {
+    this.#batch = batch;
+    this.#rows = batch.rows;
+  }
+
+  /** Moves to the next row, if there is one. */
+  next(): boolean {
+    return (this.#at += COLUMNS) < this.#rows.length;
   }
 
   /** Rows with the same id have the same address and User-Agent. A new id is the next number. */
   get visitorId(): number {
-    return this.#rows[this.#at + VISITOR]! | 0;
+    return this.#integer(VISITOR);
   }
 
-  get address(): AddressKey | undefined {
-    return this.#has(IS_IPV4) ? this.#rows[this.#at + ADDRESS]! | 0 : this.#text(ADDRESS)?.text;
+  get userAgentId(): number {
+    return this.#integer(USER_AGENT);
   }
 
-  get userAgent(): Text {
-    return this.#text(USER_AGENT)!;
+  get targetId(): number {
+    return this.#integer(TARGET);
   }
 
-  get target(): Text | undefined {
-    return this.#text(TARGET);
+  get gateResultId(): number {
+    return this.#integer(GATE_RESULT);
   }
 
-  get gateResult(): Text | undefined {
-    return this.#text(GATE_RESULT);
+  get signed(): LoggedRequest | undefined {
+    const { signed } = this.#batch;
+    return signed.size > 0 ? signed.get(this.#at / COLUMNS) : undefined;
+  }
+
+  address(texts: readonly string[]): AddressKey {
+    const address = this.#integer(ADDRESS);
+    return this.#has(IS_IPV4) ? address : texts[address]!;
   }
 
   /** Fills in the rest of a hit that has its visitor and its target. */
   copyTo(hit: Hit): void {
     const time = this.#rows[this.#at + TIME]!;
     const method = this.#rows[this.#at + METHOD]!;
-    const status = this.#rows[this.#at + STATUS]! | 0;
+    const status = this.#integer(STATUS);
     hit.forwarded = this.#has(FORWARDED);
     hit.hasReferrer = this.#has(HAS_REFERRER);
     hit.time = Number.isNaN(time) ? undefined : Math.floor(time);
@@ -159,11 +174,10 @@ export class BatchRow<Text extends { text: string }> {
   }
 
   #has(flag: number): boolean {
-    return (this.#rows[this.#at + FLAGS]! & flag) !== 0;
+    return (this.#integer(FLAGS) & flag) !== 0;
   }
 
-  #text(column: number): Text | undefined {
-    const id = this.#rows[this.#at + column]! | 0;
-    return id === NO_TEXT ? undefined : this.#table[id];
+  #integer(column: number): number {
+    return this.#rows[this.#at + column]! | 0;
   }
 }

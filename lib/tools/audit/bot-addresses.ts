@@ -1,5 +1,5 @@
 import { type AddressKey, addressText } from "./address-key.ts";
-import { AnswerEntry } from "./answers.ts";
+import { AnswerCount } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import type { Sources } from "./sources.ts";
 import type { VisitorResult } from "./tally.ts";
@@ -9,7 +9,8 @@ import type { DisguisedBot, Impostor, Totals } from "./types.ts";
 const MAX_ENTRIES = 20_000;
 
 /** The requests of one address under one name. */
-class AddressEntry extends AnswerEntry {
+class AddressEntry extends AnswerCount {
+  maxUncounted = 0;
   readonly key: AddressKey;
   readonly result: VisitorResult;
   readonly #userAgent: string;
@@ -21,11 +22,11 @@ class AddressEntry extends AnswerEntry {
     this.#userAgent = userAgent;
   }
 
-  totals(sources: Sources): Impostor {
+  describe(sources: Sources): Impostor {
     return {
       address: addressText(this.key),
       token: this.result.token,
-      ...this.answers.totals(),
+      ...this.totals(),
       userAgent: userAgentSample(this.#userAgent),
       unnamedRequests: sources.addresses.get(this.key)?.requests ?? 0,
     };
@@ -55,10 +56,10 @@ export class BotAddresses {
 
   totals(sources: Sources): Pick<Totals, "impostors" | "notOnList" | "disguised"> {
     return {
-      impostors: this.impostors.ranked().map(([, entry]) => entry.totals(sources)),
+      impostors: this.impostors.ranked().map(([, entry]) => entry.describe(sources)),
       notOnList: this.notOnList
         .ranked()
-        .map(([, entry]) => ({ ...entry.totals(sources), cause: entry.result.cause! })),
+        .map(([, entry]) => ({ ...entry.describe(sources), cause: entry.result.cause! })),
       disguised: this.#disguised(sources),
     };
   }
@@ -66,26 +67,27 @@ export class BotAddresses {
   /** An address that was refused under several names is listed under the busiest. */
   #disguised(sources: Sources): DisguisedBot[] {
     const found = new Map<AddressKey, DisguisedBot>();
-    for (const [, { key, result, answers }] of this.refused.ranked()) {
+    for (const [, entry] of this.refused.ranked()) {
+      const { key, result, refused, firstRefused } = entry;
       const source = sources.addresses.get(key);
       if (!source || source.isProxy || found.has(key)) continue;
-      if (!answers.firstRefused || source.answers.lastServed < answers.firstRefused) continue;
+      if (!firstRefused || source.lastServed < firstRefused) continue;
       found.set(key, {
         address: addressText(key),
         token: result.token,
         conclusion: result.conclusion,
-        refusedAsBot: answers.refused,
+        refusedAsBot: refused,
         userAgent: userAgentSample(source.userAgent),
-        ...source.answers.totals(),
+        ...source.totals(),
         assets: source.assets,
       });
     }
-    return largest([...found.values()], found.size, requestsOf);
+    return largest(found.values(), found.size, requestsOf);
   }
 }
 
 function count(entries: TopCounter<AddressEntry>, key: AddressKey, result: VisitorResult, hit: Hit): void {
   const name = `${addressText(key)} ${result.token}`;
   const entry = entries.get(name) ?? entries.add(name, new AddressEntry(key, result, hit.visitor.userAgent));
-  entry.answers.add(hit);
+  entry.add(hit);
 }

@@ -4,7 +4,7 @@ import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts"
 import { AnswerCount, LatestAnswerList, TOP_PATHS } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import { PeakRate } from "./peak-rate.ts";
-import { type CounterEntry, largest, largestFirst, TopCounter, userAgentSample } from "./top-counter.ts";
+import { type CounterEntry, first, largestFirst, TopCounter, userAgentSample } from "./top-counter.ts";
 import type { Counts, CrawlerAnswers, CrawlerTotals, PathCount } from "./types.ts";
 
 interface PathEntry extends CounterEntry, Counts {
@@ -23,6 +23,10 @@ export function countConclusion(counts: Counts, conclusion: Conclusion): void {
   if (conclusion === "genuine") counts.genuine++;
   else if (conclusion === "impostor") counts.impostor++;
   else counts.unknown++;
+}
+
+function busiestFirst(one: PathCount, other: PathCount): number {
+  return other.requests - one.requests || (one.path < other.path ? -1 : 1);
 }
 
 /** The requests that have one name and one conclusion. */
@@ -114,11 +118,11 @@ export class BotCost implements CounterEntry {
   }
 
   #topPathsOf(conclusion: Conclusion): PathCount[] {
-    const asked = [...this.paths.values()].filter((entry) => entry[conclusion] > 0);
-    return largest(asked, TOP_PATHS, (entry) => entry[conclusion]).map((entry) => ({
+    const counts = [...this.paths.values()].map((entry) => ({
       path: entry.path,
       requests: entry[conclusion],
     }));
+    return first(counts, TOP_PATHS, busiestFirst).filter(({ requests }) => requests > 0);
   }
 
   totals(token: string, withRobots: boolean): CrawlerTotals {

@@ -12,9 +12,9 @@ import { type AddressKey, addressKey } from "./address-key.ts";
 import { copyString } from "./top-counter.ts";
 
 export interface LoggedClient {
-  key: AddressKey | undefined;
+  key: AddressKey;
   /**
-   * The line shows a proxy that the owner has not listed as trusted. `key` is undefined if it is unclear which
+   * The line shows a proxy that the owner has not listed as trusted. `key` is empty if it is unclear which
    * address is the proxy's.
    */
   forwarded: boolean;
@@ -60,5 +60,5 @@ function createTrustCheck(proxies: readonly AddressRange[]): (address: string | 
 }
 
 function createClient(ip: string | undefined, forwarded: boolean): LoggedClient {
-  return { key: ip === undefined ? undefined : addressKey(ip), forwarded };
+  return { key: ip === undefined || ip.length > MAX_ADDRESS_LENGTH ? "" : addressKey(ip), forwarded };
 }

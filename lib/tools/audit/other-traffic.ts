@@ -6,7 +6,7 @@ import { Sources } from "./sources.ts";
 import type { Target } from "./targets.ts";
 import { TopCounter } from "./top-counter.ts";
 import type { Traffic, Unnamed } from "./types.ts";
-import { Activity, UserAgentEntry } from "./user-agent-groups.ts";
+import { UserAgentEntry } from "./user-agent-groups.ts";
 import type { Visitor } from "./visitors.ts";
 
 const MAX_USER_AGENTS = 20_000;
@@ -27,9 +27,9 @@ export class OtherTraffic {
   add(hit: Hit): void {
     const { visitor, target } = hit;
     const path = target && this.#pathEntry(target);
-    const activity = (visitor.activity ??= new Activity(this.#userAgentEntry(visitor.userAgent)));
-    activity.count(hit, path);
-    path?.count(hit, activity.group.label);
+    const group = (visitor.group ??= this.#userAgentEntry(visitor.userAgent));
+    visitor.count(hit, group, path);
+    path?.count(hit, group.label);
     this.traffic.requests++;
     this.traffic.bytes += hit.bytes;
     if (this.traffic.requests % HITS_BETWEEN_TRIMS === 0)
@@ -50,10 +50,9 @@ export class OtherTraffic {
   absorb(visitors: readonly Visitor[]): void {
     this.#batches++;
     for (const visitor of visitors) {
-      const { activity } = visitor;
-      if (!activity) continue;
-      activity.group.absorb(visitor, activity);
-      this.sources.absorb(visitor, activity);
+      if (!visitor.group) continue;
+      visitor.group.absorb(visitor);
+      this.sources.absorb(visitor);
     }
     // Only now does no visitor point to a group.
     if (this.userAgents.size > MAX_USER_AGENTS) this.userAgents.trimTo(MAX_USER_AGENTS / 4);
@@ -64,14 +63,10 @@ export class OtherTraffic {
     const detector = new FleetDetector([...this.userAgents.values()].map(({ behaviour }) => behaviour));
     const userAgents = this.userAgents.ranked(GROUPS_LISTED).map(([value, entry]) => {
       const fleet = detector.judge(value, entry.addresses.count(), entry.behaviour);
-      return entry.totals(fleet, this.#batches > 1);
+      return entry.describe(fleet, this.#batches > 1);
     });
-    const paths = this.paths.ranked(GROUPS_LISTED).map(([, entry]) =>
-      entry.describe((key) => {
-        const source = this.sources.addresses.get(key);
-        return source && source.assets > 0 && !source.isProxy ? source.answers : undefined;
-      }),
-    );
+    const people = this.sources.people();
+    const paths = this.paths.ranked(GROUPS_LISTED).map(([, entry]) => entry.describe(people));
     const hasAssets =
       detector.hasAssets || userAgents.some(({ fleet }) => fleet?.signs.includes("no-assets"));
     return { userAgents, paths, hasAssets };

@@ -1,10 +1,10 @@
 import { increment } from "../../base/maps.ts";
-import type { AddressKey } from "./address-key.ts";
 import { AddressSet } from "./address-set.ts";
-import { AnswerCount } from "./answers.ts";
+import { type Label, LabelledCount } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import { RunningPeak } from "./peak-rate.ts";
-import { type Label, largestFirst, MajorityVote } from "./top-counter.ts";
+import type { People } from "./sources.ts";
+import { largestFirst } from "./top-counter.ts";
 import type { PathGroup } from "./types.ts";
 
 const ASSET = /\.(?:css|m?js|woff2?|ttf|otf|png|jpe?g|gif|webp|avif|svg)$|^\/_next\/image$/i;
@@ -15,8 +15,8 @@ const TRACKING_PARAMETER = /^(?:utm_\w+|\w*clid|[gw]braid|gad_\w+|mc_[ce]id|srsl
 
 export const isTracking = (name: string): boolean => TRACKING_PARAMETER.test(name);
 
-/** The requests for one path that name no bot. */
-export class PathEntry extends AnswerCount {
+/** The requests for one path that name no bot. They are labelled with their User-Agents. */
+export class PathEntry extends LabelledCount {
   maxUncounted = 0;
   readonly label: Label;
   readonly isAsset: boolean;
@@ -25,7 +25,6 @@ export class PathEntry extends AnswerCount {
   addresses = new AddressSet();
   isDropped = false;
   readonly #rate = new RunningPeak();
-  readonly #userAgent = new MajorityVote();
   #gets = 0;
   #otherMethods: Map<string, number> | undefined;
 
@@ -41,7 +40,7 @@ export class PathEntry extends AnswerCount {
     const { visitor, method } = hit;
     this.add(hit);
     this.#rate.add(hit.time);
-    this.#userAgent.add(userAgent);
+    this.vote(userAgent);
     if (visitor.key !== undefined) this.addresses.add(visitor.key);
     if (method === "GET") this.#gets++;
     else if (method !== undefined) increment((this.#otherMethods ??= new Map<string, number>()), method);
@@ -53,8 +52,7 @@ export class PathEntry extends AnswerCount {
     this.addresses = new AddressSet();
   }
 
-  /** `personAt` gives the answers to an address that loaded assets. */
-  describe(personAt: (key: AddressKey) => AnswerCount | undefined): PathGroup {
+  describe(people: People): PathGroup {
     const methods = new Map(this.#otherMethods);
     if (this.#gets > 0) methods.set("GET", this.#gets);
     return {
@@ -65,14 +63,9 @@ export class PathEntry extends AnswerCount {
       approximate: this.maxUncounted > 0 || !this.addresses.isExact,
       methods: largestFirst(methods),
       asset: this.isAsset || ICON.test(this.label.text),
-      people: this.addresses.count((key) => personAt(key) !== undefined),
-      refusedPeople:
-        this.refused &&
-        Math.min(
-          this.refused,
-          this.addresses.count((key) => !!personAt(key)?.refused),
-        ),
-      userAgent: this.#userAgent.text,
+      people: this.addresses.countAmong(people.all),
+      refusedPeople: Math.min(this.refused, this.addresses.countAmong(people.refused)),
+      userAgent: this.commonest.text,
     };
   }
 }

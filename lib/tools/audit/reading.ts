@@ -42,6 +42,10 @@ export interface ReadChunk {
   stats: Omit<LineStats, "count" | "leaveOut" | "countUnread" | "skip">;
 }
 
+const CHARACTERS_IN_BATCH = 1_000_000;
+/** After so short a chunk, the next may be long in coming, so the batch is not held for it. */
+const SHORT_CHUNK = 10_000;
+
 /** Throws at once if a setting is wrong. */
 export function readLogs(logs: Iterable<DecodedLog>, settings: ReadingSettings): AsyncGenerator<ReadChunk> {
   const { logFormat, trustedProxies } = settings;
@@ -49,12 +53,7 @@ export function readLogs(logs: Iterable<DecodedLog>, settings: ReadingSettings):
   const resolveClient = createClientResolver(trustedProxies && parseProxies(trustedProxies));
   const resolveDirectClient = createClientResolver([]);
   const [writer, stats] = [new BatchWriter(settings.keepsValues), new LineStats()];
-  const openLog = (name: string) => ({
-    name,
-    split: createLineSplitter(),
-    readLine: createLogReader(customParser),
-    lineNumber: 0,
-  });
+  const openLog = (name: string) => ({ name, readLine: createLogReader(customParser), lineNumber: 0 });
   let log = openLog("");
 
   function addLine(line: string): void {
@@ -73,28 +72,28 @@ export function readLogs(logs: Iterable<DecodedLog>, settings: ReadingSettings):
     if (!gateResult && logged.headers.some(isSignatureInput)) writer.markSigned(logged);
   }
 
-  /** `text` is null at the end of a log that was read whole. */
-  function read(text: string | null): ReadChunk {
-    const lines = log.split(text);
-    writer.begin(lines.length);
-    for (const line of lines) addLine(line);
-    return { batch: writer.end(), stats };
-  }
-
   async function* readAll(): AsyncGenerator<ReadChunk> {
+    let characters = 0;
     for (const { name, chunks } of logs) {
+      const split = createLineSplitter();
       log = openLog(name);
       try {
-        for await (const text of chunks) yield read(text);
-        yield read(null);
+        for await (const text of chunks) {
+          split(text).forEach(addLine);
+          characters += text.length;
+          if (characters < CHARACTERS_IN_BATCH && text.length > SHORT_CHUNK) continue;
+          characters = 0;
+          yield { batch: writer.take(), stats };
+        }
+        split(null).forEach(addLine);
       } catch (error) {
         if (!(error instanceof IncompleteLogError)) throw error;
-        if (error.reason === "stopped") stats.isInterrupted = true;
-        else stats.warnings.push({ code: "log-damaged", subject: name });
-        yield read("");
-        if (stats.isInterrupted) return;
+        stats.isInterrupted = error.reason === "stopped";
+        if (stats.isInterrupted) break;
+        stats.warnings.push({ code: "log-damaged", subject: name });
       }
     }
+    yield { batch: writer.take(), stats };
   }
   return readAll();
 }

@@ -1,8 +1,7 @@
 import { type AddressKey, addressText, networkOf } from "./address-key.ts";
-import { type AnswerCount, AnswerEntry } from "./answers.ts";
-import { largest, MajorityVote, requestsOf, TopCounter, userAgentSample } from "./top-counter.ts";
+import { LabelledCount } from "./answers.ts";
+import { largest, requestsOf, TopCounter, userAgentSample } from "./top-counter.ts";
 import type { HeavyHitter } from "./types.ts";
-import type { Activity } from "./user-agent-groups.ts";
 import type { Visitor } from "./visitors.ts";
 
 const MAX_ADDRESSES = 100_000;
@@ -10,9 +9,9 @@ const MAX_NETWORKS = 40_000;
 const MAX_HEAVY_HITTERS = 20;
 
 /** An address or a network. */
-export class Source extends AnswerEntry {
+export class Source extends LabelledCount {
   readonly key: AddressKey;
-  readonly path = new MajorityVote();
+  maxUncounted = 0;
   userAgent = "";
   addresses = 0;
   people = 0;
@@ -27,15 +26,19 @@ export class Source extends AnswerEntry {
     this.key = key;
   }
 
-  absorb(userAgent: string, answers: AnswerCount, { path, assets, repeats }: Activity | Source): void {
-    this.answers.merge(answers);
-    this.path.merge(path);
-    this.assets += assets;
-    this.repeats += repeats;
-    if (answers.requests <= this.#userAgentRequests) return;
-    this.userAgent = userAgent;
-    this.#userAgentRequests = answers.requests;
+  absorb(part: Visitor | Source): void {
+    this.merge(part);
+    this.assets += part.assets;
+    this.repeats += part.repeats;
+    if (part.requests <= this.#userAgentRequests) return;
+    this.userAgent = part.userAgent;
+    this.#userAgentRequests = part.requests;
   }
+}
+
+export interface People {
+  all: ReadonlySet<AddressKey>;
+  refused: ReadonlySet<AddressKey>;
 }
 
 /** The addresses that it would do harm to refuse. */
@@ -54,20 +57,31 @@ export class Sources {
     this.#addToNetwork(source),
   );
 
-  absorb({ key, userAgent, proxy, isAnonymised }: Visitor, activity: Activity): void {
+  /** Set by `finish`. It is a lower bound unless `networks` is exact. */
+  networkCount = 0;
+
+  absorb(visitor: Visitor): void {
+    const { key, proxy, isAnonymised } = visitor;
     if (key === undefined) return;
     const source = this.addresses.get(key) ?? this.addresses.add(key, new Source(key));
-    source.absorb(userAgent, activity, activity);
+    source.absorb(visitor);
     source.addresses = 1;
     source.people = Math.min(1, source.assets);
     source.isProxy ||= proxy !== undefined;
     source.isAnonymised = isAnonymised;
   }
 
+  /** The addresses that loaded assets, and those of them that were ever refused. */
+  people(): People {
+    const people = [...this.addresses.values()].filter(({ assets, isProxy }) => assets > 0 && !isProxy);
+    const keysOf = (sources: Source[]): Set<AddressKey> => new Set(sources.map(({ key }) => key));
+    return { all: keysOf(people), refused: keysOf(people.filter(({ refused }) => refused > 0)) };
+  }
+
   #addToNetwork(source: Source): void {
     const key = networkOf(source.key)!;
     const network = this.networks.get(key) ?? this.networks.add(key, new Source(key));
-    network.absorb(source.userAgent, source.answers, source);
+    network.absorb(source);
     network.addresses++;
     network.people += source.people;
     network.isProxy ||= source.isProxy;
@@ -76,7 +90,19 @@ export class Sources {
   /** To be called once, after the last request. */
   finish({ own, searchEngines }: SparedAddresses): HeavyHitter[] {
     const addresses = [...this.addresses.values()];
-    for (const source of addresses) this.#addToNetwork(source);
+    // Most addresses are alone in their networks, and such a network is never listed.
+    const alone = new Map<AddressKey, Source>();
+    for (const source of addresses) {
+      const key = networkOf(source.key)!;
+      const first = alone.get(key);
+      if (first) {
+        alone.delete(key);
+        this.#addToNetwork(first);
+      }
+      if (first || this.networks.get(key)) this.#addToNetwork(source);
+      else alone.set(key, source);
+    }
+    this.networkCount = this.networks.keyCount + (this.networks.isExact ? alone.size : 0);
     const networks = [...this.networks.values()].filter((source) => source.addresses > 1);
 
     function describe(kind: HeavyHitter["kind"], sources: Source[]): HeavyHitter[] {
@@ -88,13 +114,13 @@ export class Sources {
         address: addressText(source.key) + (kind === "network" ? prefixLengthOf(source.key) : ""),
         // An address that was dropped and came back is counted again.
         addresses: typeof source.key === "number" ? Math.min(256, source.addresses) : source.addresses,
-        ...source.answers.totals(),
+        ...source.totals(),
         userAgent: userAgentSample(source.userAgent),
         proxy: source.isProxy,
         assets: source.assets,
         repeats: source.repeats,
         people: source.people,
-        samplePath: source.path.text,
+        samplePath: source.commonest.text,
         own: ownKeys.has(source.key),
         searchEngine: searchEngineKeys.has(source.key),
         anonymised: source.isAnonymised,
@@ -103,6 +129,8 @@ export class Sources {
     return [...describe("address", addresses), ...describe("network", networks)];
   }
 }
+
+const bytesOf = ({ bytes }: Source): number => bytes;
 
 function prefixLengthOf(network: AddressKey): string {
   return typeof network === "number" ? "/24" : "/48";
@@ -115,11 +143,8 @@ function prefixLengthOf(network: AddressKey): string {
 function heaviest(sources: Source[]): Source[] {
   const byRequests = largest(sources, MAX_HEAVY_HITTERS, requestsOf);
   // The busiest come first, so that they win ties, as in a log without sizes.
-  const byBytes = largest(
-    [...new Set([...byRequests, ...sources])],
-    MAX_HEAVY_HITTERS,
-    ({ answers }) => answers.bytes,
-  );
+  const candidates = new Set([...byRequests, ...largest(sources, MAX_HEAVY_HITTERS, bytesOf)]);
+  const byBytes = largest(candidates, MAX_HEAVY_HITTERS, bytesOf);
   return [...new Set(byRequests.flatMap((source, index) => [source, byBytes[index]!]))].slice(
     0,
     MAX_HEAVY_HITTERS,

@@ -54,6 +54,7 @@ export class Tally {
     const cost = this.#costs.get(token) ?? this.#costs.add(token, new BotCost(result.category));
     cost.add(conclusion, cause, hit);
     this.#addresses.add(result, hit);
+    hit.visitor.botRequests++;
     this.#bots.requests++;
     this.#bots.bytes += hit.bytes;
     if (cause) increment(this.#causes, cause);
@@ -71,7 +72,9 @@ export class Tally {
   absorb(visitors: readonly Visitor[]): void {
     this.others.absorb(visitors);
     const ownAddresses = new Set<unknown>(this.own.addresses);
-    for (const { key, claim, requests, proxy, isAnonymised, isSearchEngine } of visitors) {
+    for (const visitor of visitors) {
+      const { key, claim, proxy, isAnonymised, isSearchEngine } = visitor;
+      const requests = visitor.requests + visitor.botRequests;
       const cost = claim && !proxy && requests > 0 && ownAddresses.has(key) && this.#costs.get(claim.name);
       if (cost) cost.fromOwnAddress = true;
       if (isSearchEngine && key !== undefined) this.#addresses.spare(key);
@@ -150,7 +153,7 @@ export class Tally {
         impostors: impostors.keyCount,
         notOnList: notOnList.keyCount,
         addresses: sources.addresses.keyCount,
-        networks: sources.networks.keyCount,
+        networks: sources.networkCount,
         userAgents: userAgents.keyCount,
         paths: paths.keyCount,
       },

@@ -41,10 +41,9 @@ export function hashWithoutValues(text: string): number {
     let code = text.charCodeAt(index);
     if (code === QUESTION_MARK) isInQuery = true;
     else if (code === EQUALS && isInQuery) {
-      const next = text.charCodeAt(index + 1);
-      if (next && next !== EQUALS && next !== AMPERSAND) code = -1;
-      const end = text.indexOf("&", index);
-      index = (end < 0 ? text.length : end) - 1;
+      const next = index + 1 < text.length ? text.charCodeAt(index + 1) : AMPERSAND;
+      if (next !== EQUALS && next !== AMPERSAND) code = -1;
+      while (index + 1 < text.length && text.charCodeAt(index + 1) !== AMPERSAND) index++;
     }
     low = Math.imul(low ^ code, 0x9e3779b1);
     low ^= low >>> 15;

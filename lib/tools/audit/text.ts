@@ -108,6 +108,7 @@ export function identityCaveat({ identities: { checkable, checked }, unknownCaus
 
 /** Warnings that the reader needs before trusting the figures. */
 export function auditCaveats({ notices, warnings, skipped, lines }: Audit): string[] {
+  if (notices.length + warnings.length === 0) return [];
   const sentences: Record<Audit["notices"][number], string> = {
     interrupted: `The audit was interrupted, so this report covers only the first ${pluralize(lines, "line")}.`,
     "mostly-unreadable": `${formatCount(skipped)} of ${formatCount(lines)} lines could not be read, so this report leaves out most of the log. Give your server's log_format or LogFormat with --log-format.`,

@@ -56,7 +56,7 @@ export class TopCounter<Entry extends CounterEntry, Key extends string | number 
   trimTo(size: number): void {
     if (this.size <= size) return;
     this.#peakKeyCount = this.keyCount;
-    const kept = new Set(largest([...this.values()], size, rankOf));
+    const kept = new Set(largest(this.values(), size, rankOf));
     const entries = this.#entries;
     this.#entries = new Map();
     for (const [key, entry] of entries) {
@@ -74,28 +74,34 @@ export class TopCounter<Entry extends CounterEntry, Key extends string | number 
 
   /** The busiest first, and then in the order of their keys. */
   ranked(count = Infinity): [Key, Entry][] {
-    const least = nthLargest([...this.values()].map(requestsOf), count);
-    return [...this.#entries]
-      .filter(([, { requests }]) => requests >= least)
-      .sort(
-        ([oneKey, one], [otherKey, other]) => other.requests - one.requests || (oneKey < otherKey ? -1 : 1),
-      )
-      .slice(0, count);
+    return first(
+      this.#entries,
+      count,
+      (one, other) => other[1].requests - one[1].requests || (one[0] < other[0] ? -1 : 1),
+    );
   }
 }
 
 /** The largest first. Among equals, the earliest. */
-export function largest<Item>(items: readonly Item[], count: number, sizeOf: (item: Item) => number): Item[] {
-  const least = nthLargest(items.map(sizeOf), count);
-  return items
-    .filter((item) => sizeOf(item) >= least)
-    .sort((one, other) => sizeOf(other) - sizeOf(one))
-    .slice(0, count);
+export function largest<Item>(items: Iterable<Item>, count: number, sizeOf: (item: Item) => number): Item[] {
+  return first(items, count, (one, other) => sizeOf(other) - sizeOf(one));
 }
 
-/** Zero if there are too few numbers. Numbers sort quickly, so this is a threshold before a slower sort of objects. */
-function nthLargest(numbers: number[], position: number): number {
-  return new Float64Array(numbers).sort()[numbers.length - position] ?? 0;
+/** The start of what a stable sort would give, without sorting the rest. */
+export function first<Item>(
+  items: Iterable<Item>,
+  count: number,
+  compare: (one: Item, other: Item) => number,
+): Item[] {
+  let kept: Item[] = [];
+  let last: Item | undefined;
+  for (const item of items) {
+    if (last !== undefined && compare(item, last) >= 0) continue;
+    if (kept.push(item) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    last = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
 }
 
 export function requestsOf({ requests }: { requests: number }): number {
@@ -108,34 +114,6 @@ function rankOf({ requests, maxUncounted }: CounterEntry): number {
 
 export function largestFirst<Key extends string>(counts: Map<Key, number>): Record<Key, number> {
   return Object.fromEntries([...counts].sort((one, other) => other[1] - one[1])) as Record<Key, number>;
-}
-
-/** Text in an object of its own, since objects are compared without being read. */
-export interface Label {
-  readonly text: string;
-}
-
-const NO_LABEL: Label = { text: "" };
-
-/** Finds the label that more than half of the votes went to, if one did, without keeping the others (Boyer–Moore). */
-export class MajorityVote {
-  #label = NO_LABEL;
-  #lead = 0;
-
-  get text(): string {
-    return this.#label.text;
-  }
-
-  add(label: Label, votes = 1): void {
-    this.#lead += label === this.#label ? votes : -votes;
-    if (this.#lead >= 0) return;
-    this.#label = label;
-    this.#lead = -this.#lead;
-  }
-
-  merge(other: MajorityVote): void {
-    this.add(other.#label, other.#lead);
-  }
 }
 
 const MAX_USER_AGENT_LENGTH = 300;

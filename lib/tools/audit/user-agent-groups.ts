@@ -1,58 +1,18 @@
 import { AddressSet } from "./address-set.ts";
-import { AnswerCount, AnswerEntry } from "./answers.ts";
+import { type Label, LabelledCount } from "./answers.ts";
 import { emptyBehaviour } from "./fleet.ts";
-import type { Hit } from "./hit.ts";
-import type { PathEntry } from "./path-groups.ts";
 import { RunningPeak } from "./peak-rate.ts";
-import { type Label, MajorityVote } from "./top-counter.ts";
 import type { Fleet, UserAgentGroup } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
 
-/** What one visitor that names no bot did. */
-export class Activity extends AnswerCount {
-  readonly path = new MajorityVote();
-  readonly group: UserAgentEntry;
-  assets = 0;
-  rarePages = 0;
-  referredPages = 0;
-  repeats = 0;
-  #lastPath: Label | undefined;
-
-  constructor(group: UserAgentEntry) {
-    super();
-    this.group = group;
-  }
-
-  /** `path` must not have counted the hit yet. */
-  count(hit: Hit, path: PathEntry | undefined): void {
-    this.add(hit);
-    this.group.rate.add(hit.time);
-    if (path) {
-      this.path.add(path.label);
-      if (path.label === this.#lastPath) this.repeats++;
-      this.#lastPath = path.label;
-    }
-    // A scanner asks for scripts that are not there.
-    const isAsset = path !== undefined && path.isAsset && (hit.isServed || hit.status === undefined);
-    if (isAsset) this.assets++;
-    else {
-      if (path && (path.hasQuery || path.requests === 0)) this.rarePages++;
-      if (hit.hasReferrer) this.referredPages++;
-    }
-    // The first asset shows that the page before it was a person's too.
-    if (this.assets > 0 && !hit.visitor.proxy)
-      this.group.peopleRate.add(hit.time, isAsset && this.assets === 1 && this.requests > 1 ? 2 : 1);
-  }
-}
-
 /** The requests with one User-Agent that names no bot. But for the rates, it has only those of absorbed visitors. */
-export class UserAgentEntry extends AnswerEntry {
+export class UserAgentEntry extends LabelledCount {
+  maxUncounted = 0;
   readonly label: Label;
   readonly addresses = new AddressSet();
   readonly rate = new RunningPeak();
   readonly peopleRate = new RunningPeak();
   readonly behaviour = emptyBehaviour();
-  readonly #path = new MajorityVote();
   #assets = 0;
   #proxied = 0;
   readonly #people = { requests: 0, bytes: 0, refused: 0 };
@@ -62,11 +22,10 @@ export class UserAgentEntry extends AnswerEntry {
     this.label = { text: userAgent };
   }
 
-  absorb({ key, proxy }: Visitor, activity: Activity): void {
-    const { requests, posts, path, assets, rarePages, referredPages } = activity;
+  absorb(visitor: Visitor): void {
+    const { key, proxy, requests, posts, assets, rarePages, referredPages } = visitor;
     const { behaviour } = this;
-    this.answers.merge(activity);
-    this.#path.merge(path);
+    this.merge(visitor);
     this.#assets += assets;
     behaviour.pages += requests - assets;
     behaviour.rarePages += rarePages;
@@ -80,25 +39,25 @@ export class UserAgentEntry extends AnswerEntry {
     if (assets > 0) {
       behaviour.people++;
       this.#people.requests += requests;
-      this.#people.bytes += activity.bytes;
-      this.#people.refused += activity.refused;
+      this.#people.bytes += visitor.bytes;
+      this.#people.refused += visitor.refused;
     } else if (requests === 1) behaviour.oneRequest++;
   }
 
   /** `isSplit` says that a visitor may have been absorbed in several parts. */
-  totals(fleet: Fleet | null, isSplit: boolean): UserAgentGroup {
+  describe(fleet: Fleet | null, isSplit: boolean): UserAgentGroup {
     const addresses = Math.min(this.addresses.count(), this.requests);
     const { people } = this.behaviour;
     return {
       value: this.label.text,
-      ...this.answers.totals(),
+      ...this.totals(),
       addresses,
       peakPerMinute: this.rate.peak,
       approximate: this.maxUncounted > 0 || !this.addresses.isExact || (isSplit && people > 0),
       fleet,
       assets: this.#assets,
       proxied: this.#proxied,
-      samplePath: this.#path.text,
+      samplePath: this.commonest.text,
       people: {
         addresses: Math.min(people, addresses),
         ...this.#people,

@@ -5,30 +5,74 @@ import type { ClaimedBot } from "../../verify/crawlers/catalogue.ts";
 import { MAX_USER_AGENT_LENGTH } from "../../verify/crawlers/declared-name.ts";
 import { proxyName } from "../../verify/proxies/cdns.ts";
 import { type AddressKey, addressOf } from "./address-key.ts";
+import { type Label, LabelledCount } from "./answers.ts";
+import type { Hit } from "./hit.ts";
+import type { PathEntry } from "./path-groups.ts";
 import type { VisitorResult } from "./tally.ts";
 import { copyString } from "./top-counter.ts";
-import type { Activity } from "./user-agent-groups.ts";
+import type { UserAgentEntry } from "./user-agent-groups.ts";
 
-/** One address with one User-Agent. Its strings are safe to keep. */
-export interface Visitor {
+/**
+ * One address with one User-Agent. Its strings are safe to keep. Its counts are of the requests that name no bot, and
+ * its label is a path. All is in one object, because fetching another from memory costs more than reading a line.
+ */
+export class Visitor extends LabelledCount {
+  assets = 0;
+  rarePages = 0;
+  referredPages = 0;
+  repeats = 0;
+  #lastPath: Label | undefined;
+  /** Set by its first request that names no bot. */
+  group: UserAgentEntry | undefined;
+  /** Its requests that name a bot. */
+  botRequests = 0;
   /** Undefined if the log gives no valid address. */
   readonly key: AddressKey | undefined;
-  readonly userAgent: string;
   readonly claim: ClaimedBot | undefined;
   readonly wordPressSite: string | undefined;
   readonly isLoopback: boolean;
-  readonly isAnonymised: boolean;
   /** Whose address it is, if it seems not to be the client's: a CDN's name, `private` or `forwarded`. */
   proxy: string | undefined;
-  /** Its requests, without the site's own. */
-  requests: number;
-  /** What it did, if it names no bot. */
-  activity: Activity | undefined;
+  readonly userAgent: string;
+  readonly isAnonymised: boolean;
   /** Who it is, if it names a bot. The result holds for every line with the same doubt. */
   result: VisitorResult | undefined;
-  resultDoubt: string;
+  resultDoubt = "";
   /** It bears a search engine's name, and nothing speaks against that. */
-  isSearchEngine: boolean;
+  isSearchEngine = false;
+
+  constructor(key: AddressKey | undefined, { text, claim, wordPressSite }: UserAgent) {
+    super();
+    const address = key === undefined ? undefined : addressOf(key);
+    this.key = address && key;
+    this.userAgent = text;
+    this.claim = claim;
+    this.wordPressSite = wordPressSite;
+    this.proxy = address && proxyName(address);
+    this.isLoopback = this.proxy === "private" && address?.range() === "loopback";
+    this.isAnonymised = address !== undefined && !this.proxy && isAnonymised(address);
+  }
+
+  /** `path` must not have counted the hit yet. */
+  count(hit: Hit, group: UserAgentEntry, path: PathEntry | undefined): void {
+    this.add(hit);
+    group.rate.add(hit.time);
+    if (path) {
+      this.vote(path.label);
+      if (path.label === this.#lastPath) this.repeats++;
+      this.#lastPath = path.label;
+    }
+    // A scanner asks for scripts that are not there.
+    const isAsset = path !== undefined && path.isAsset && (hit.isServed || hit.status === undefined);
+    if (isAsset) this.assets++;
+    else {
+      if (path && (path.hasQuery || path.requests === 0)) this.rarePages++;
+      if (hit.hasReferrer) this.referredPages++;
+    }
+    // The first asset shows that the page before it was a person's too.
+    if (this.assets > 0 && !this.proxy)
+      group.peopleRate.add(hit.time, isAsset && this.assets === 1 && this.requests > 1 ? 2 : 1);
+  }
 }
 
 const MAX_VISITORS = 100_000;
@@ -89,24 +133,9 @@ export class Visitors {
     return copyString(isKept ? start : `${start} ${name}`);
   }
 
-  #add(key: AddressKey | undefined, { text, claim, wordPressSite, visitors }: UserAgent): Visitor {
-    const address = key === undefined ? undefined : addressOf(key);
-    const proxy = address && proxyName(address);
-    const visitor: Visitor = {
-      key: address && key,
-      userAgent: text,
-      claim,
-      wordPressSite,
-      isLoopback: proxy === "private" && address?.range() === "loopback",
-      isAnonymised: address !== undefined && !proxy && isAnonymised(address),
-      proxy,
-      requests: 0,
-      activity: undefined,
-      result: undefined,
-      resultDoubt: "",
-      isSearchEngine: false,
-    };
-    visitors!.set(key, visitor);
+  #add(key: AddressKey | undefined, userAgent: UserAgent): Visitor {
+    const visitor = new Visitor(key, userAgent);
+    userAgent.visitors!.set(key, visitor);
     this.#all.push(visitor);
     return visitor;
   }

@@ -1,4 +1,5 @@
 import { HOUR, MINUTE } from "../../base/time.ts";
+import { escapeRegExp } from "./text.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
@@ -74,7 +75,7 @@ function monthNumber(text: string): number {
 }
 
 const CLOCK = /(?<!\d)\d\d:\d\d:\d\d(?:[.,]\d+)?(?![\d:.,]|\s?[AP]M)/i;
-const AT_CLOCK = /(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[.,]\d{1,9})?/y;
+const ANY_CLOCK = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[.,]\d{1,9})?`;
 const ZERO = "0".charCodeAt(0);
 
 /** Reads the times in one field of a log. Lines are nearly in time order, so it parses each day's date once. */
@@ -82,8 +83,8 @@ export class TimeReader {
   /** Whether the time that was last read may be a local one. */
   lacksZone = false;
   readonly #orders: Set<DateOrder> | undefined;
-  /** The texts before and after the last time of day, and the time at which that day starts. */
-  #day: { before: string; after: string; start: number } | undefined;
+  /** What times look like on the day that was last read, where their clock stands, and when that day starts. */
+  #day: { pattern: RegExp; clockAt: number; start: number } | undefined;
 
   /** A reader that serves a single file may take the order of day and month in 01/02/2027 from its earlier dates. */
   constructor({ learnsDateOrder = false } = {}) {
@@ -92,12 +93,7 @@ export class TimeReader {
 
   read(text: string): number | undefined {
     const day = this.#day;
-    if (day !== undefined && text.slice(0, day.before.length) === day.before) {
-      AT_CLOCK.lastIndex = day.before.length;
-      if (AT_CLOCK.test(text) && text.slice(AT_CLOCK.lastIndex) === day.after)
-        return day.start + secondsIntoDay(text, day.before.length);
-    }
-    return this.#parse(text);
+    return day?.pattern.test(text) ? day.start + secondsIntoDay(text, day.clockAt) : this.#parse(text);
   }
 
   #parse(text: string): number | undefined {
@@ -109,8 +105,9 @@ export class TimeReader {
     this.lacksZone = lacksZone(text);
     const clock = CLOCK.exec(text);
     if (clock) {
-      const [before, after] = [text.slice(0, clock.index), text.slice(clock.index + clock[0].length)];
-      this.#day = { before, after, start: time - secondsIntoDay(text, clock.index) };
+      const around = [text.slice(0, clock.index), text.slice(clock.index + clock[0].length)];
+      const pattern = new RegExp(`^${around.map(escapeRegExp).join(ANY_CLOCK)}$`);
+      this.#day = { pattern, clockAt: clock.index, start: time - secondsIntoDay(text, clock.index) };
     }
     return time;
   }

@@ -2,8 +2,8 @@ import {
   type Address,
   type AddressRange,
   inRanges,
-  isPrivateAddress,
   parseRange,
+  PRIVATE_RANGES,
 } from "../../protocol/http/address.ts";
 import shipped from "./cdn-ranges.json" with { type: "json" };
 
@@ -33,19 +33,21 @@ export function cdnRanges(name: string): AddressRange[] | undefined {
   return cdn && parseRanges(cdn.ranges);
 }
 
-let announced: { all: AddressRange[]; byName: [name: string, ranges: AddressRange[]][] } | undefined;
+type NamedRanges = [name: string, ranges: readonly AddressRange[]];
+
+let announced: { all: AddressRange[]; byName: NamedRanges[] } | undefined;
 
 function announcedRanges(): NonNullable<typeof announced> {
-  const byName = [...CDNS].map(([name, cdn]): [string, AddressRange[]] => [
+  const cdns = [...CDNS].map(([name, cdn]): NamedRanges => [
     name,
     [cdn.ranges, cdn.alsoAnnounced].flatMap(parseRanges),
   ]);
+  const byName: NamedRanges[] = [["private", PRIVATE_RANGES], ...cdns];
   return { byName, all: byName.flatMap(([, ranges]) => ranges) };
 }
 
 /** Whose the address is, if it is probably a proxy's and not the client's: `private`, or a name in `CDN_NAMES`. */
 export function proxyName(address: Address): string | undefined {
-  if (isPrivateAddress(address)) return "private";
   announced ??= announcedRanges();
   if (!inRanges(address, announced.all)) return undefined;
   return announced.byName.find(([, ranges]) => inRanges(address, ranges))?.[0];

@@ -14,7 +14,7 @@ export type ReaderOrder = "more" | "stop";
 export type ReaderMessage = ReadChunk | "end" | { code: ErrorCode; message: string };
 
 /** Enough to read on while the other thread loads its code, or pauses to trim its tallies. */
-const CHUNKS_AHEAD = 256;
+const CHUNKS_AHEAD = 32;
 
 const port = parentPort!;
 const { files, settings } = workerData as ReaderTask;
@@ -35,3 +35,4 @@ try {
   if (!(error instanceof BotsealError)) throw error;
   send({ code: error.code, message: error.message });
 }
+port.unref();

@@ -2,7 +2,7 @@ import { BotsealError } from "../../../base/errors.ts";
 import { parserFromPattern } from "../fields.ts";
 import { fieldRole } from "../field-names.ts";
 import type { LineParser } from "../request.ts";
-import { QUOTED } from "../text.ts";
+import { escapeRegExp, QUOTED } from "../text.ts";
 
 /** A variable in a log format, under nginx's name for it. */
 interface FormatVariable {
@@ -110,10 +110,6 @@ function apacheVariable(letter: string, argument: string | undefined): FormatVar
   const isDate = /%[dF]/.test(argument) && !/%[HT]/.test(argument);
   const spaces = argument.split(" ").length - 1;
   return { name: isDate ? "date" : "time", pattern: String.raw`\S{1,40}?(?: \S{1,40}?){${spaces}}` };
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function patternForVariable(
