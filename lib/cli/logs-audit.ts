@@ -10,6 +10,7 @@ import {
   auditFootnotes,
   formatSkippedLines,
   auditSummary,
+  describePeriod,
   identityCaveat,
 } from "../tools/audit/text.ts";
 import { toCrawlerEntry } from "../verify/crawlers/catalogue.ts";
@@ -69,6 +70,7 @@ function auditTable(audit: Audit): string[] {
     ...caveats.flatMap((caveat) => [caveat, ""]),
     ...auditSections(audit).flatMap(({ rows, note }) => [...formatTable(rows), ...(note ? [note] : []), ""]),
     `${pluralize(audit.lines, "line")} read. ${auditSummary(audit)}`,
+    ...describePeriod(audit),
   ];
 }
 

@@ -191,8 +191,8 @@ function keepingNotes(
   );
   const place = target === "policy" ? "“takenBack” in the policy" : `the line “${TAKEN_BACK_COMMENT}”`;
   return [
-    `Not refused, because you have taken it back: ${takenBack.join(", ")}. No later --keep refuses it again, unless you delete it from ${place} and from any other of your files that lists it.`,
     ...(unknown.length > 0 ? [`No earlier rule names ${unknown.join(", ")}. Check the spelling.`] : []),
+    `Not refused, because you have taken it back: ${takenBack.join(", ")}. No later --keep refuses it again, unless you delete it from ${place} and from any other of your files that lists it.`,
   ];
 }
 

@@ -93,9 +93,9 @@ export class LabelledCount extends AnswerCount {
 
   vote(label: Label, votes = 1): void {
     this.#lead += label === this.commonest ? votes : -votes;
-    if (this.#lead >= 0) return;
+    if (this.#lead >= 0 && this.commonest !== NO_LABEL) return;
     this.commonest = label;
-    this.#lead = -this.#lead;
+    this.#lead = Math.abs(this.#lead);
   }
 
   override merge(other: LabelledCount): void {
@@ -108,7 +108,7 @@ function earlier(one: number, other: number): number {
   return one === NEVER || other === NEVER ? one || other : Math.min(one, other);
 }
 
-function timeText(time: number): string | null {
+export function timeText(time: number): string | null {
   return time === NEVER ? null : isoTime(time);
 }
 

@@ -1,7 +1,7 @@
 import { increment } from "../../base/maps.ts";
 import type { Category } from "../../verify/crawlers/categories.ts";
 import type { Cause, Conclusion } from "../../verify/crawlers/identification.ts";
-import { AnswerCount, LatestAnswerList, TOP_PATHS } from "./answers.ts";
+import { AnswerCount, LatestAnswerList, timeText, TOP_PATHS } from "./answers.ts";
 import type { Hit } from "./hit.ts";
 import { PeakRate } from "./peak-rate.ts";
 import { type CounterEntry, first, largestFirst, TopCounter, userAgentSample } from "./top-counter.ts";
@@ -37,6 +37,7 @@ class ConclusionCost {
   /** The paths that `BotCost` has not counted yet. */
   newPaths: string[] = [];
   robotsRequests = 0;
+  lastCrawled = 0;
   disallowed = 0;
   disallowedServed = 0;
 
@@ -46,6 +47,7 @@ class ConclusionCost {
     if (hit.target) this.newPaths.push(hit.target.path);
     if (hit.status !== undefined) increment(this.statuses, hit.status);
     if (hit.isForRobotsTxt) this.robotsRequests++;
+    else this.lastCrawled = Math.max(this.lastCrawled, hit.time ?? 0);
     if (hit.disallowed) this.disallowed++;
     if (hit.disallowed && hit.isServed) this.disallowedServed++;
   }
@@ -58,6 +60,7 @@ class ConclusionCost {
       statuses: Object.fromEntries(this.statuses),
       topPaths,
       robotsRequests,
+      lastCrawled: timeText(this.lastCrawled),
       ...(withRobots && { disallowed, disallowedServed }),
     };
   }

@@ -1,11 +1,11 @@
 import { increment } from "../../base/maps.ts";
 import { AddressSet } from "./address-set.ts";
-import { type Label, LabelledCount } from "./answers.ts";
+import type { Label } from "./answers.ts";
 import type { Hit } from "./hit.ts";
-import { RunningPeak } from "./peak-rate.ts";
 import type { People } from "./sources.ts";
 import { largestFirst } from "./top-counter.ts";
 import type { PathGroup } from "./types.ts";
+import { UnnamedCount } from "./unnamed-count.ts";
 
 const ASSET = /\.(?:css|m?js|woff2?|ttf|otf|png|jpe?g|gif|webp|avif|svg)$|^\/_next\/image$/i;
 /** Browsers ask the site itself for icons even when its assets are on a CDN, and some far more often than others. */
@@ -16,21 +16,16 @@ const TRACKING_PARAMETER = /^(?:utm_\w+|\w*clid|[gw]braid|gad_\w+|mc_[ce]id|srsl
 export const isTracking = (name: string): boolean => TRACKING_PARAMETER.test(name);
 
 /** The requests for one path that name no bot. They are labelled with their User-Agents. */
-export class PathEntry extends LabelledCount {
-  maxUncounted = 0;
-  readonly label: Label;
+export class PathEntry extends UnnamedCount {
   readonly isAsset: boolean;
   /** Its query chooses what is shown, as a search or a filter does. */
   readonly hasQuery: boolean;
-  addresses = new AddressSet();
   isDropped = false;
-  readonly #rate = new RunningPeak();
   #gets = 0;
   #otherMethods: Map<string, number> | undefined;
 
   constructor(value: string) {
-    super();
-    this.label = { text: value };
+    super(value);
     const [path = "", names] = value.split("?");
     this.isAsset = ASSET.test(path) && !ICON.test(path);
     this.hasQuery = !!names && !names.split("&").every(isTracking);
@@ -39,7 +34,7 @@ export class PathEntry extends LabelledCount {
   count(hit: Hit, userAgent: Label): void {
     const { visitor, method } = hit;
     this.add(hit);
-    this.#rate.add(hit.time);
+    this.follow(hit);
     this.vote(userAgent);
     if (visitor.key !== undefined) this.addresses.add(visitor.key);
     if (method === "GET") this.#gets++;
@@ -56,11 +51,7 @@ export class PathEntry extends LabelledCount {
     const methods = new Map(this.#otherMethods);
     if (this.#gets > 0) methods.set("GET", this.#gets);
     return {
-      value: this.label.text,
-      ...this.totals(),
-      addresses: Math.min(this.addresses.count(), this.requests),
-      peakPerMinute: this.#rate.peak,
-      approximate: this.maxUncounted > 0 || !this.addresses.isExact,
+      ...this.groupTotals(),
       methods: largestFirst(methods),
       asset: this.isAsset || ICON.test(this.label.text),
       people: this.addresses.countAmong(people.all),

@@ -1,7 +1,14 @@
 // The sentences that all formats of the report share.
 import { crawlers } from "../../locales/en/crawlers.ts";
 import { verdict } from "../../locales/en/verdict.ts";
-import { formatBytes, formatCount, formatShare, joinWithAnd, pluralize } from "../drawing/format.ts";
+import {
+  formatBytes,
+  formatCount,
+  formatMinute,
+  formatShare,
+  joinWithAnd,
+  pluralize,
+} from "../drawing/format.ts";
 import type { Audit, AuditWarning, BoundedFigure, CrawlerTotals, Traffic } from "./types.ts";
 
 const CODE_DESCRIPTIONS = new Map<string, string>([
@@ -127,6 +134,13 @@ export function auditCaveats({ notices, warnings, skipped, lines }: Audit): stri
     ...notices.map((notice) => sentences[notice]),
     ...warnings.map((warning) => WARNINGS[warning.code](warning.subject, warning)),
   ];
+}
+
+export function describePeriod({ period, leftOut }: Audit): string[] {
+  if (!period) return [];
+  const rest =
+    leftOut.outside > 0 ? `, and leaves out ${pluralize(leftOut.outside, "request")} at other times` : "";
+  return [`The report covers ${formatMinute(period.from)} to ${formatMinute(period.to)} UTC${rest}.`];
 }
 
 /** Notes about minor gaps in the figures. */

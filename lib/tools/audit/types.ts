@@ -64,6 +64,8 @@ export interface CrawlerAnswers extends Answers {
   topPaths: PathCount[];
   /** The requests for /robots.txt. */
   robotsRequests: number;
+  /** The time of the last request for anything else. */
+  lastCrawled: string | null;
   /** With `robots`: the requests that the file disallows. */
   disallowed?: number;
   /** With `robots`: the part of `disallowed` that was served. */
@@ -176,6 +178,8 @@ export interface DisguisedBot extends Answers {
 export interface UnnamedGroup extends Answers {
   /** What they have in common. */
   value: string;
+  /** At least this many were served after the last refusal. It is 0 if none was refused. */
+  servedSinceRefusal: number;
   /** How many addresses sent them. */
   addresses: number;
   /** The most requests in one calendar minute of one log. */

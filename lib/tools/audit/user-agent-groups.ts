@@ -1,26 +1,16 @@
-import { AddressSet } from "./address-set.ts";
-import { type Label, LabelledCount } from "./answers.ts";
 import { emptyBehaviour } from "./fleet.ts";
 import { RunningPeak } from "./peak-rate.ts";
 import type { Fleet, UserAgentGroup } from "./types.ts";
+import { UnnamedCount } from "./unnamed-count.ts";
 import type { Visitor } from "./visitors.ts";
 
-/** The requests with one User-Agent that names no bot. But for the rates, it has only those of absorbed visitors. */
-export class UserAgentEntry extends LabelledCount {
-  maxUncounted = 0;
-  readonly label: Label;
-  readonly addresses = new AddressSet();
-  readonly rate = new RunningPeak();
+/** The requests with one User-Agent that names no bot. But for the rates and runs, it has only those of absorbed visitors. */
+export class UserAgentEntry extends UnnamedCount {
   readonly peopleRate = new RunningPeak();
   readonly behaviour = emptyBehaviour();
   #assets = 0;
   #proxied = 0;
   readonly #people = { requests: 0, bytes: 0, refused: 0 };
-
-  constructor(userAgent: string) {
-    super();
-    this.label = { text: userAgent };
-  }
 
   absorb(visitor: Visitor): void {
     const { key, proxy, requests, posts, assets, rarePages, referredPages } = visitor;
@@ -46,20 +36,17 @@ export class UserAgentEntry extends LabelledCount {
 
   /** `isSplit` says that a visitor may have been absorbed in several parts. */
   describe(fleet: Fleet | null, isSplit: boolean): UserAgentGroup {
-    const addresses = Math.min(this.addresses.count(), this.requests);
+    const totals = this.groupTotals();
     const { people } = this.behaviour;
     return {
-      value: this.label.text,
-      ...this.totals(),
-      addresses,
-      peakPerMinute: this.rate.peak,
-      approximate: this.maxUncounted > 0 || !this.addresses.isExact || (isSplit && people > 0),
+      ...totals,
+      approximate: totals.approximate || (isSplit && people > 0),
       fleet,
       assets: this.#assets,
       proxied: this.#proxied,
       samplePath: this.commonest.text,
       people: {
-        addresses: Math.min(people, addresses),
+        addresses: Math.min(people, totals.addresses),
         ...this.#people,
         peakPerMinute: this.peopleRate.peak,
       },

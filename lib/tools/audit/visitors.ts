@@ -56,7 +56,7 @@ export class Visitor extends LabelledCount {
   /** `path` must not have counted the hit yet. */
   count(hit: Hit, group: UserAgentEntry, path: PathEntry | undefined): void {
     this.add(hit);
-    group.rate.add(hit.time);
+    group.follow(hit);
     if (path) {
       this.vote(path.label);
       if (path.label === this.#lastPath) this.repeats++;

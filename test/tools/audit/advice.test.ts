@@ -285,6 +285,48 @@ describe("what already holds", () => {
     expect(choice.headline).toBe("Refuse Bytespider");
   });
 
+  it("does not blame a bot for what it did before robots.txt refused it", async () => {
+    const visits = [crawl(30, GPTBOT, { day: 13 }), crawl(2, GPTBOT, { path: "/robots.txt" })];
+    const { headlines, about } = await advise(visits, { robots: robotsRefusing(["ai-training"]) });
+    expect(headlines).toEqual(["The block is working for GPTBot"]);
+    expect(about(/working/).items[0]).toContain("asked for no page after 2027-01-13 07:00 UTC");
+  });
+
+  describe.each([
+    ["a fleet", 429, (more) => fleet(400, more)],
+    ["/xmlrpc.php", 403, (more) => posts(400, "/xmlrpc.php", (index) => `80.5.1.${1 + (index % 2)}`, more)],
+    ["80.1.1.1", 403, (more) => scraper(400, "80.1.1.1", more)],
+    ["false Googlebots", 403, (more) => crawl(400, GOOGLEBOT, more)],
+  ])("the block on %s", (name, status, load) => {
+    const week = (statuses) => statuses.map((each, index) => load({ day: 8 + index, status: each }));
+    const inBothOrders = (days) =>
+      Promise.all([days, days.toReversed()].map((each) => advise([...each, readers(30)])));
+
+    it("is not called working once it has lapsed, in whichever order the logs come", async () => {
+      for (const { headlines, about } of await inBothOrders(week([...Array(6).fill(status), 200]))) {
+        expect(headlines).toEqual([`The block may have stopped working for ${name}`]);
+        expect(about(/stopped/).items[0]).toMatch(
+          /last refused at 2027-01-13 .* served (at least 400 times since|as late as 2027-01-14)/,
+        );
+      }
+    });
+
+    it("is not advised again on its first day, or after it was put back", async () => {
+      for (const statuses of [
+        [...Array(6).fill(200), status],
+        [200, status, 200, 200, 200, 200, status],
+      ])
+        for (const { headlines } of await inBothOrders(week(statuses)))
+          expect(headlines).toEqual([`The block is working for ${name}`]);
+    });
+  });
+
+  it("does not call a rule on xmlrpc.php working while a flood gets round it", async () => {
+    const flood = (path, more) => posts(300, path, () => "80.5.1.1", more);
+    const { headlines } = await advise([flood("/xmlrpc.php", REFUSED), flood("/xmlrpc.php?for=jetpack")]);
+    expect(headlines).toEqual(["/xmlrpc.php?for=… took 50% of all requests, mostly POSTs"]);
+  });
+
   it("says where a bot gets round its block", async () => {
     const visits = times(40, (index) => ({
       ip: "80.1.1.1",
@@ -585,7 +627,7 @@ describe("the load that has no name", () => {
     const options = { ...OPTIONS, robots: robotsRefusing(["GPTBot"]) };
     const audit = await auditLogs(Readable.from([logOf(crawl(50, GPTBOT))]), options);
     const adviceWith = (notices) => auditAdvice({ ...audit, notices }, options).findings[0].advice;
-    expect(adviceWith([])).toContain("refused only in robots.txt");
+    expect(adviceWith([])).toContain("does not show your server refusing");
     expect(adviceWith(["gate-records"])).toContain("cannot show whether your server refuses GPTBot");
   });
 
@@ -621,6 +663,17 @@ describe("the load that has no name", () => {
     ["guesses through a CDN", posts(300, "/wp-login.php", () => "162.158.88.115")],
   ])("names a heavy path, but gives no rule against %s", async (_, visits) => {
     expect((await advise([readers(20), visits])).about(/\.php.* took/).steps).toEqual([]);
+  });
+
+  it("takes a scanner for no monitor, though it also asks for a popular page", async () => {
+    const probes = times(120, (index) => ({
+      ip: "80.1.1.1",
+      agent: "-",
+      status: 404,
+      path: index % 2 ? "/" : "/.env",
+    }));
+    const { lists } = await advise([readers(20), readers(70, { path: "/" }), probes]);
+    expect(lists.nginx).toBe("80.1.1.1");
   });
 
   it("names all three heavy sources, the largest first", async () => {

@@ -1,7 +1,7 @@
 // Findings about single addresses and networks: impostors, and heavy sources that name no bot.
 import { namesBrowser } from "../../../verify/crawlers/declared-name.ts";
 import { pluralize } from "../../drawing/format.ts";
-import { formatListSize, sumTraffic } from "../text.ts";
+import { formatListSize, shorten, sumTraffic } from "../text.ts";
 import type { Audit, HeavyHitter } from "../types.ts";
 import {
   type AuditFinding,
@@ -88,11 +88,14 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
         source.kind === "network"
           ? `The network ${source.address}, with ${pluralize(source.addresses, "address")},`
           : source.address;
-      return `${name} made ${pluralize(source.requests, "request")}. ${SOURCE_KINDS[source.seems]}`;
+      const path = source.seems === "service" ? `, such as for ${shorten(source.samplePath)}` : "";
+      return `${name} made ${pluralize(source.requests, "request")}${path}. ${SOURCE_KINDS[source.seems]}`;
     }),
     advice:
       advice.join(" ") ||
-      "Nothing. A rule on these addresses would do no good, or would shut out somebody that you want.",
+      (having("gone").length === sources.length
+        ? "Nothing. Addresses change hands, so one that has stopped coming is not worth a rule."
+        : "Nothing. A rule could shut out somebody that you want."),
     steps: [],
     toRefuse,
     leavesChoice: doubtful.length > 0 && "address",
@@ -122,9 +125,12 @@ function kindOf(hitter: HeavyHitter, audit: Audit): SourceKind {
   if (people > 0) return "people";
   if (hitter.own) return "own";
   if (hitter.searchEngine) return "search";
-  if (paths.some((path) => path.value === samplePath && path.requests > requests / 2)) return "service";
+  if (hitter.repeats > requests / 2) return "service";
   const scans = notFound >= requests * 0.4 && hitter.served < requests / 5;
-  const scrapes = namesBrowser(userAgent) && posts === 0 && doOthersLoadAssets(userAgent, audit);
+  // A monitor may take a few pages in turn.
+  const mayRepeat = paths.some((path) => path.value === samplePath && path.requests > requests / 2);
+  const scrapes =
+    !mayRepeat && namesBrowser(userAgent) && posts === 0 && doOthersLoadAssets(userAgent, audit);
   if (!(scans || scrapes) || !isStrangers(hitter.address, audit)) return "unclear";
   if (!isRecent(hitter, audit)) return "gone";
   // Without assets in the log, nothing shows that a network has no readers.

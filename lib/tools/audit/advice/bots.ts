@@ -1,10 +1,12 @@
 // Each bot as the advice sees it: without its impostors, and with how the server treats it now.
+import { HOUR } from "../../../base/time.ts";
 import { blockList, resolveBotName } from "../../../verify/crawlers/block-list.ts";
 import type { Category } from "../../../verify/crawlers/categories.ts";
 import { type BlockingChoice, isCoveredBy, isExempt, lower, refusesSite } from "../../blocking/choice.ts";
 import { isCategory, isName } from "../../blocking/input.ts";
 import { sumTraffic } from "../text.ts";
 import type { Audit, CrawlerAnswers, CrawlerTotals, Traffic } from "../types.ts";
+import { LONG_RUN, secondsBetween } from "./finding.ts";
 
 /** `leaking` is refused at some times or paths, and still served at others. */
 export type Treatment = "served" | "blocked" | "limited" | "leaking";
@@ -31,13 +33,22 @@ export interface Bot extends Traffic {
 const WELCOME: readonly Category[] = ["search", "preview", "feed", "monitoring", "advertising", "archive"];
 /** Every name in these is listed by its operator's own description. */
 export const KNOWN_COLLECTORS: readonly Category[] = ["ai-training", "seo", "ai-agent"];
+/** Only the busiest are judged, which also keeps a choice within what `botseal rules` takes. */
+export const MAX_JUDGED_BOTS = 50;
 const CRAWLER_WORD = /bot|crawl|spider|scrap/i;
 const MIN_CRAWLED_PATHS = 10;
 const MIN_RUN = 5;
-/** After so many answers in a row, a block has been lifted. */
-const LIFTED_RUN = 20;
+const MIN_QUIET_SECONDS = 12 * HOUR;
 
 export const isWelcome = ({ category }: { category: Category }): boolean => WELCOME.includes(category);
+
+/** Whether a bot that robots.txt refuses reads that file and nothing else, though it may have crawled earlier in the log. */
+export function obeysRobots({ isChosen, requests, answers }: Bot, { period }: Audit): boolean {
+  const { robotsRequests, lastCrawled, lastSeen } = answers;
+  const hasStopped =
+    secondsBetween(lastCrawled, lastSeen) > 0 && secondsBetween(lastCrawled, period?.to) >= MIN_QUIET_SECONDS;
+  return isChosen && (requests === robotsRequests || hasStopped);
+}
 
 /** The busiest first. */
 export function botsOf(audit: Audit, choice: BlockingChoice, takenBack: string[]): Bot[] {
@@ -91,7 +102,7 @@ function treatmentOf({
   notFound,
   latest,
 }: CrawlerAnswers): Treatment {
-  if (refused === 0 || latest.servedInARow >= LIFTED_RUN) return "served";
+  if (refused === 0 || latest.servedInARow >= LONG_RUN) return "served";
   if (limited > refused / 2) return limited >= MIN_RUN ? "limited" : "served";
   const isRefusedOutright = served === 0 && refused >= (requests - robotsRequests) / 3;
   // A scanner that meets closed folders among its 404s is not blocked.

@@ -27,7 +27,7 @@ const TARGETS: Target[] = [
     name: "nginx",
     file: "botseal.conf",
     caption:
-      "For nginx, run this, put “include” and the full path of botseal.conf at the top of your server block, and reload:",
+      "For nginx, run this, put the line “include /full/path/to/botseal.conf;” at the top of your server block, and reload:",
   },
   {
     name: "apache",
@@ -97,7 +97,7 @@ export function choiceCard(
     added.length === 0 &&
       "The findings name some that you could refuse, but only you can tell whether you want them.",
     stays.length > 0 && `You already refuse ${listSome(stays, MAX_LISTED)}, and that stays.`,
-    "With --keep, each command adds to what you chose with Botseal before, so never leave it out. To take back a bot, a category or an address, run the same commands with --except and its name. It then stays let in, whatever later reports advise.",
+    "With --keep, each command adds to what you chose with Botseal before, so never leave it out. To take back a bot, a category or an address, run the same commands with --except and its name. It then stays let in, whatever later reports advise. To take back a rule that you pasted by hand, delete its lines.",
     isBehindProxy &&
       addresses.length > 0 &&
       "Your server sees only your proxy's address, so only Cloudflare's and the gate's commands have the addresses.",

@@ -1,4 +1,5 @@
 // What a finding is, and the measures and phrases that all findings share.
+import { HOUR } from "../../../base/time.ts";
 import { formatBytes, formatShare, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import type { Card } from "../../drawing/page.ts";
 import { sumTraffic, totalTraffic } from "../text.ts";
@@ -20,6 +21,7 @@ export const WEIGHT = {
   searchRefused: 3,
   searchPerhapsRefused: 2,
   peopleRefused: 1.5,
+  blockLapsed: 1,
   /** Below a load of a tenth of the log, and above any lesser one. */
   needsRepair: 0.1,
   gettingRound: 0.05,
@@ -30,6 +32,8 @@ export const WEIGHT = {
 export const NOTABLE_SHARE = 0.02;
 export const NOTABLE_REQUESTS = 100;
 export const FEW_PEOPLE = 5;
+/** So many answers of one kind in a row are no chance. */
+export const LONG_RUN = 20;
 const MAX_NAMED = 3;
 const MIN_REFUSALS = 3;
 const MOSTLY = 0.8;
@@ -53,12 +57,20 @@ export function isNotable(traffic: Traffic, audit: Audit): boolean {
   return traffic.requests >= NOTABLE_REQUESTS && trafficShare(traffic, audit) >= NOTABLE_SHARE;
 }
 
-/** Whether the server now refuses this address or path: nearly always, or since some time. */
-export function isHeld({ requests, refused, lastServed, firstRefused }: Answers): boolean {
+/** How long after one of an audit's times the other came. It is NaN if either is unknown. */
+export function secondsBetween(earlier: string | null | undefined, later: string | null | undefined): number {
+  return (Date.parse(later ?? "") - Date.parse(earlier ?? "")) / 1000;
+}
+
+/** Whether the server has been refusing this address or path: nearly always, or since some time. */
+export function isHeld(answers: Answers): boolean {
+  const { requests, served, refused, notFound, lastServed, firstRefused, lastRefused } = answers;
   if (refused >= requests * MOSTLY) return true;
-  // A scanner meets a few 403s among its 404s, so refusals must also be a good part of all its requests.
-  const beganLater = lastServed !== null && firstRefused !== null && lastServed < firstRefused;
-  return beganLater && refused >= Math.max(MIN_REFUSALS, requests / 5);
+  const beganLater = secondsBetween(lastServed, firstRefused) > 0;
+  if (beganLater && refused >= Math.max(MIN_REFUSALS, requests / 5)) return true;
+  // The block may be new in a long log. But a scanner too meets some 403s among its 404s.
+  const holdsNow = beganLater || secondsBetween(lastServed, lastRefused) > HOUR;
+  return holdsNow && refused >= LONG_RUN && served > notFound;
 }
 
 export function describeCost({ requests, bytes }: Traffic, audit: Audit): string {
@@ -85,7 +97,7 @@ export function policyStep(rule: object): Card["steps"][number] {
   const fields = Object.entries(rule).map(([name, value]) => `  "${name}": ${JSON.stringify(value)}`);
   return {
     caption:
-      'For the gate (docs/gate.md), put this first in the "rules" of policy.json, but below any that lets your own server in. Lower down, another rule could hide it. A new policy is {"rules": []}.',
+      'For the gate (docs/gate.md, or docs/gate-on-a-php-site.md), put this first in the "rules" of policy.json, but below any that lets your own server in. Lower down, another rule could hide it. A new policy is {"rules": []}.',
     lines: `{\n${fields.join(",\n")}\n}`.replace(/[^\n -~]/g, escape).split("\n"),
   };
 }

@@ -1,6 +1,6 @@
 // Findings about fleets: one program that sends a browser's User-Agent from many addresses.
 import { MAX_USER_AGENT_LENGTH, namesBrowser } from "../../../verify/crawlers/declared-name.ts";
-import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
+import { formatCount, formatMinute, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import { shorten, sumTraffic } from "../text.ts";
 import type { Audit, FleetSign, PathGroup, Traffic, UserAgentGroup } from "../types.ts";
 import {
@@ -91,6 +91,10 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   const target = path
     ? ` It keeps asking for ${shorten(path.value, SHOWN_LENGTH)}, which got ${pluralize(path.requests, "request")} in all.`
     : "";
+  const limited =
+    group.limited > 0 && group.firstRefused
+      ? ` Since ${formatMinute(group.firstRefused)} UTC, ${formatCount(group.limited)} of its requests got 429. If you added a limit then, judge it by an audit with --from and that time.`
+      : "";
   // A CDN's addresses say nothing of how many the fleet has.
   const size =
     group.proxied > group.requests / 2
@@ -99,7 +103,7 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   return {
     weight: loadOf([group], audit),
     headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(fleetTraffic(group), audit)}`,
-    detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}`,
+    detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}${limited}`,
     ...fleetAdvice(group, isSure, audit),
   };
 }

@@ -69,14 +69,24 @@ export function isGuessing(
   { samplePath, posts, requests }: HeavyHitter | UserAgentGroup,
   audit: Audit,
 ): boolean {
-  return posts > requests / 2 && attackedPaths(audit).some(({ value }) => value === samplePath);
+  return posts > requests / 2 && attackedPaths(audit).some(({ value }) => isSamePage(value, samplePath));
+}
+
+const isSamePage = (one: string, other: string): boolean => one.split("?")[0] === other.split("?")[0];
+
+/** A site that answers 404 there runs no WordPress. */
+function openPaths(audit: Audit): PathGroup[] {
+  return attackedPaths(audit).filter((path) => !isPathHeld(path, audit) && !getsNoPage(path, audit));
+}
+
+/** Whether a flood still reaches this page, with another query. */
+export function isBypassed(path: PathGroup, audit: Audit): boolean {
+  return openPaths(audit).some(({ value }) => isSamePage(value, path.value));
 }
 
 /** `hasAddresses` says whether the server itself sees each visitor's address. */
 export function pathFindings(audit: Audit, hasAddresses: boolean): (AuditFinding | undefined)[] {
-  const attacked = attackedPaths(audit);
-  // A site that answers 404 there runs no WordPress.
-  const open = attacked.filter((path) => !isPathHeld(path, audit) && !getsNoPage(path, audit));
+  const open = openPaths(audit);
   const floods = open.filter((path) => isXmlrpc(path, audit));
   // The rule against one that poses as Jetpack stops the others too.
   const xmlrpc = floods.find(({ value }) => JETPACK.test(value)) ?? floods[0];
@@ -127,7 +137,7 @@ function missingPagesFinding(audit: Audit): AuditFinding | undefined {
     detail:
       "They got 404. Scanners make such requests as they look for old software and forgotten files, and so do browsers when your pages have broken links.",
     items: paths
-      .filter(({ notFound }) => notFound > 0)
+      .filter(({ notFound, served }) => notFound > served)
       .map(({ value, notFound }) => `${shorten(value)} (${formatCount(notFound)})`),
     advice:
       "Mend the links to any file of yours in the table of paths, and keep your software up to date. Scanners change their addresses too often to refuse, and cost little unless your application starts up to make each 404 page.",
@@ -155,6 +165,11 @@ function isFlooded(path: PathGroup, audit: Audit): boolean {
   return path.value.includes("?") || path.requests > totalTraffic(audit).requests / 2;
 }
 
+/** Without the mark, a path that ends in Jetpack's parameter looks cut off. */
+export function pathText({ value }: { value: string }): string {
+  return shorten(value).replace(/\?for$/, "?for=…");
+}
+
 function describePath(
   path: Answers & { value: string },
   audit: Audit,
@@ -162,7 +177,7 @@ function describePath(
   const share = formatShare(path.requests, totalTraffic(audit).requests);
   return {
     weight: loadOf([path], audit),
-    headline: `${shorten(path.value)} took ${share} of all requests${isMostlyPosts(path) ? ", mostly POSTs" : ""}`,
+    headline: `${pathText(path)} took ${share} of all requests${isMostlyPosts(path) ? ", mostly POSTs" : ""}`,
   };
 }
 

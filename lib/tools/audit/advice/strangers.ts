@@ -1,8 +1,9 @@
 // Whether an address is safe to refuse, and worth a rule.
-import { DAY, parseTime } from "../../../base/time.ts";
+import { DAY } from "../../../base/time.ts";
 import { inRanges, isAnonymised, parseAddress, parseRange } from "../../../protocol/http/address.ts";
 import { proxyKind } from "../../../verify/proxies/cdns.ts";
 import type { Answers, Audit } from "../types.ts";
+import { secondsBetween } from "./finding.ts";
 
 /** Addresses change hands, so one that has been quiet for longer is not worth a rule. */
 const MAX_QUIET_SECONDS = 7 * DAY;
@@ -24,5 +25,5 @@ export function contains(source: string, address: string): boolean {
 }
 
 export function isRecent({ lastSeen }: Answers, { period }: Audit): boolean {
-  return !period || !lastSeen || parseTime(period.to)! - parseTime(lastSeen)! <= MAX_QUIET_SECONDS;
+  return !(secondsBetween(lastSeen, period?.to) > MAX_QUIET_SECONDS);
 }

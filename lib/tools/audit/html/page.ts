@@ -3,7 +3,14 @@ import { cards, htmlPage } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
 import type { Advice } from "../advice/advice.ts";
 import { formatMinute, formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
-import { auditCaveats, describeCode, auditFootnotes, auditSummary, identityCaveat } from "../text.ts";
+import {
+  auditCaveats,
+  describeCode,
+  auditFootnotes,
+  auditSummary,
+  describePeriod,
+  identityCaveat,
+} from "../text.ts";
 import { COLOURS, timelineChart } from "./charts.ts";
 import {
   botTable,
@@ -18,10 +25,10 @@ import { termList } from "./terms.ts";
 
 /** Renders the report as a single HTML file, with no scripts or external resources. */
 export function auditHtml(audit: Audit, { findings, choice }: Advice): string {
-  const { crawlers, timeline, signatures, unknownCauses, impostors, skipped, period } = audit;
+  const { crawlers, timeline, signatures, unknownCauses, impostors, skipped } = audit;
   const body = markup`${[...identityCaveat(audit), ...auditCaveats(audit)].map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
 <p class="lead">${auditSummary(audit)}</p>
-<p class="quiet">${period !== null && `From ${formatMinute(period.from)} to ${formatMinute(period.to)} UTC. `}The words that this report uses are <a href="#terms">explained at its end</a>.</p>
+<p class="quiet">${describePeriod(audit).map((sentence) => `${sentence} `)}The words that this report uses are <a href="#terms">explained at its end</a>.</p>
 ${auditFootnotes(audit).map((note) => markup`<p class="quiet">${note}</p>`)}
 ${findings.length > 0 && markup`<h2>Findings, and what to do</h2>${cards(findings)}`}
 ${choice && markup`<h2>Your choice</h2>${cards([choice])}`}
