@@ -14,7 +14,7 @@ import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
 import { type Batch, BatchCursor } from "./batch.ts";
 import type { GateResult } from "./gate-result.ts";
-import { blankHit, copyHit, type Hit } from "./hit.ts";
+import type { Hit } from "./hit.ts";
 import type { IsDisallowed } from "./robots.ts";
 import { type VisitorResult, Tally } from "./tally.ts";
 import { TextMeanings } from "./text-meanings.ts";
@@ -43,8 +43,6 @@ export class Auditor {
   readonly #visitors: Visitors;
   #texts: TextMeanings;
   #visitorsById: (Visitor | undefined)[] = [];
-  /** Filled again for each request, so it must be copied to be kept. */
-  #hit: Hit | undefined;
   readonly #verifierConfig: VerifierConfig;
   readonly #oldLineCutoff: number;
   /** Keyed by the claimed bot name, then by `checkKey`. */
@@ -103,13 +101,9 @@ export class Auditor {
   #addRow(row: BatchCursor): void {
     const { targetId, signed } = row;
     const visitor = this.#visitorOf(row);
-    const hit = (this.#hit ??= blankHit(visitor));
-    hit.visitor = visitor;
-    hit.target = this.#texts.target(targetId);
-    row.copyTo(hit);
+    const hit = row.toHit(visitor, this.#texts.target(targetId));
     if (hit.forwarded) visitor.proxy ??= "forwarded";
-    hit.signed = false;
-    if (signed) return this.#trackCheck(this.#addSigned(signed, copyHit(hit)));
+    if (signed) return this.#trackCheck(this.#addSigned(signed, hit));
 
     const gate = this.#texts.gateResult(row.gateResultId);
     const name = gate ? gate.claimed : visitor.claim?.name;
@@ -152,7 +146,7 @@ export class Auditor {
     const key = checkKey(claim, visitor.key, doubt);
     const state = this.#results.get(claim.name)?.get(key) ?? this.#startCheck(claim, key, hit);
     if (Array.isArray(state)) {
-      state.push(copyHit(hit));
+      state.push(hit);
       this.#pendingHits++;
     } else {
       visitor.result = state;

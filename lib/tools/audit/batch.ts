@@ -3,7 +3,9 @@ import type { LoggedRequest } from "../logs/request.ts";
 import { type AddressKey, hashAddress } from "./address-key.ts";
 import type { LoggedClient } from "./client.ts";
 import type { Hit } from "./hit.ts";
+import type { Target } from "./targets.ts";
 import { TextTable } from "./text-table.ts";
+import type { Visitor } from "./visitors.ts";
 
 export interface Batch {
   /** A row of `COLUMNS` numbers for each request. A text is given by its place in the table of texts. */
@@ -157,20 +159,26 @@ export class BatchCursor {
     return this.#has(IS_IPV4) ? address : texts[address]!;
   }
 
-  /** Fills in the rest of a hit that has its visitor and its target. */
-  copyTo(hit: Hit): void {
+  toHit(visitor: Visitor, target: Target | undefined): Hit {
     const time = this.#rows[this.#at + TIME]!;
     const method = this.#rows[this.#at + METHOD]!;
     const status = this.#integer(STATUS);
-    hit.forwarded = this.#has(FORWARDED);
-    hit.hasReferrer = this.#has(HAS_REFERRER);
-    hit.time = Number.isNaN(time) ? undefined : Math.floor(time);
-    hit.method = Number.isNaN(method) ? undefined : method === NONE ? "other" : METHODS[method | 0];
-    hit.status = status === NONE ? undefined : status;
-    hit.bytes = this.#rows[this.#at + BYTES]!;
-    hit.isForRobotsTxt = hit.target?.isRobotsTxt ?? false;
-    hit.isServed = !hit.isForRobotsTxt && ((status >= 200 && status < 300) || status === 304);
-    hit.isRefused = status === 401 || status === 403 || status === 429;
+    const isForRobotsTxt = target?.isRobotsTxt ?? false;
+    return {
+      visitor,
+      forwarded: this.#has(FORWARDED),
+      time: Number.isNaN(time) ? undefined : Math.floor(time),
+      method: Number.isNaN(method) ? undefined : method === NONE ? "other" : METHODS[method | 0],
+      target,
+      status: status === NONE ? undefined : status,
+      bytes: this.#rows[this.#at + BYTES]!,
+      hasReferrer: this.#has(HAS_REFERRER),
+      isForRobotsTxt,
+      isServed: !isForRobotsTxt && ((status >= 200 && status < 300) || status === 304),
+      isRefused: status === 401 || status === 403 || status === 429,
+      disallowed: false,
+      signed: false,
+    };
   }
 
   #has(flag: number): boolean {

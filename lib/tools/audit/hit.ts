@@ -19,26 +19,3 @@ export interface Hit {
   disallowed: boolean;
   signed: boolean;
 }
-
-export function blankHit(visitor: Visitor): Hit {
-  return {
-    visitor,
-    forwarded: false,
-    time: undefined,
-    method: undefined,
-    target: undefined,
-    status: undefined,
-    bytes: 0,
-    hasReferrer: false,
-    isForRobotsTxt: false,
-    isServed: false,
-    isRefused: false,
-    disallowed: false,
-    signed: false,
-  };
-}
-
-/** A spread would give the copy another hidden class, which slows all the code that reads hits. */
-export function copyHit(hit: Hit): Hit {
-  return Object.assign(blankHit(hit.visitor), hit);
-}

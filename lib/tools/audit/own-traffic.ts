@@ -5,7 +5,7 @@ import { MINUTE } from "../../base/time.ts";
 import { namesBrowser } from "../../verify/crawlers/declared-name.ts";
 import { type AddressKey, addressText } from "./address-key.ts";
 import { AnswerCount } from "./answers.ts";
-import { copyHit, type Hit } from "./hit.ts";
+import type { Hit } from "./hit.ts";
 import { largest, requestsOf, userAgentSample } from "./top-counter.ts";
 import type { OwnSource, OwnTraffic } from "./types.ts";
 import type { Visitor } from "./visitors.ts";
@@ -69,7 +69,7 @@ export class OwnTrafficFilter {
   }
 
   hold(hit: Hit): void {
-    this.#held.push(copyHit(hit));
+    this.#held.push(hit);
     const site = hit.visitor.wordPressSite;
     const place = placeOf(hit.visitor);
     if (site === undefined || place === undefined || !isCronCall(hit)) return;
