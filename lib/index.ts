@@ -49,6 +49,7 @@ export type {
   HeavyHitter,
   Impostor,
   LatestAnswers,
+  RecentAnswers,
   ListSizes,
   OwnSource,
   OwnTraffic,

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { startReadingThread } from "../adapters/node/verify/reading-thread.ts";
 import { atOption, collect, command, type CommonOptions } from "./command.ts";
@@ -37,7 +38,9 @@ export function logsCommand(): Command {
 async function run(files: string[], options: LogsFlags): Promise<void> {
   const { logFormat, trustedProxy: trustedProxies, from, to } = options;
   const keepsValues = options.robots !== undefined;
-  const thread = startReadingThread(files, { logFormat, trustedProxies, from, to, keepsValues });
+  // As in `access.log access.log*`.
+  const distinct = [...new Map(files.map((name) => [resolve(name), name])).values()];
+  const thread = startReadingThread(distinct, { logFormat, trustedProxies, from, to, keepsValues });
   // Only the first interrupt is caught, so a second ends the process.
   process.once("SIGINT", thread.stop);
   try {

@@ -19,6 +19,7 @@ export async function readBytes(
 
 export function fileError(error: unknown, name: string): BotsealError {
   if (hasCode(error, "ENOENT")) return new BotsealError("file-missing", `${name} does not exist.`);
+  if (hasCode(error, "EISDIR")) return new BotsealError("file-unreadable", `${name} is a folder.`);
   return new BotsealError("file-unreadable", `${name} cannot be read: ${messageOf(error)}`);
 }
 

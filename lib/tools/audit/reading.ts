@@ -1,4 +1,5 @@
 // The first half of an audit: from a log's text to batches of requests. Its output can cross threads.
+import { BotsealError } from "../../base/errors.ts";
 import { parseProxies } from "../../verify/proxies/trusted.ts";
 import { customFormatParser } from "../logs/layouts/custom-format.ts";
 import { createLineSplitter } from "../logs/lines.ts";
@@ -42,6 +43,9 @@ export interface ReadChunk {
   stats: Omit<LineStats, "count" | "leaveOut" | "countUnread" | "skip">;
 }
 
+/** The first bytes of gzip, Zstandard and xz, when they are read as UTF-8. */
+// eslint-disable-next-line no-control-regex
+const COMPRESSED = /^(?:\x1f\ufffd\x08|\(\ufffd\/\ufffd|\ufffd7zXZ\0)/;
 const CHARACTERS_IN_BATCH = 1_000_000;
 /** After so short a chunk, the next may be long in coming, so the batch is not held for it. */
 const SHORT_CHUNK = 10_000;
@@ -56,11 +60,24 @@ export function readLogs(logs: Iterable<DecodedLog>, settings: ReadingSettings):
   const openLog = (name: string) => ({ name, readLine: createLogReader(customParser), lineNumber: 0 });
   let log = openLog("");
 
+  function skip(line: string): void {
+    if (COMPRESSED.test(line)) {
+      throw new BotsealError(
+        "file-unreadable",
+        `A compressed file begins at ${log.name}:${log.lineNumber}.`,
+        {
+          hint: "Do not join logs with cat. Give the files by name, or join them with zcat -f.",
+        },
+      );
+    }
+    stats.skip(log.name, log.lineNumber, line);
+  }
+
   function addLine(line: string): void {
     log.lineNumber++;
     const logged = log.readLine(line);
     if (logged === NOT_A_REQUEST) return;
-    if (!logged) return stats.skip(log.name, log.lineNumber, line);
+    if (!logged) return skip(line);
     if (logged.unread) stats.countUnread(log.name, log.lineNumber, logged.unread);
     if (!isInPeriod(logged, settings)) return stats.leaveOut(logged);
     stats.count(logged);

@@ -174,12 +174,15 @@ export interface DisguisedBot extends Answers {
   assets: number;
 }
 
+/** The last requests of a group that were served or refused: 100 to 200 of them, if it has that many. */
+export type RecentAnswers = Pick<Answers, "served" | "refused" | "limited">;
+
 /** The requests that name no bot and have one thing in common. */
 export interface UnnamedGroup extends Answers {
   /** What they have in common. */
   value: string;
-  /** At least this many were served after the last refusal. It is 0 if none was refused. */
-  servedSinceRefusal: number;
+  /** How the server answers them now. */
+  recent: RecentAnswers;
   /** How many addresses sent them. */
   addresses: number;
   /** The most requests in one calendar minute of one log. */

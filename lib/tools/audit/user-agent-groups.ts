@@ -4,7 +4,7 @@ import type { Fleet, UserAgentGroup } from "./types.ts";
 import { UnnamedCount } from "./unnamed-count.ts";
 import type { Visitor } from "./visitors.ts";
 
-/** The requests with one User-Agent that names no bot. But for the rates and runs, it has only those of absorbed visitors. */
+/** The requests with one User-Agent that names no bot. But for the rates and the recent answers, it has only those of absorbed visitors. */
 export class UserAgentEntry extends UnnamedCount {
   readonly peopleRate = new RunningPeak();
   readonly behaviour = emptyBehaviour();

@@ -306,9 +306,21 @@ describe("what already holds", () => {
       for (const { headlines, about } of await inBothOrders(week([...Array(6).fill(status), 200]))) {
         expect(headlines).toEqual([`The block may have stopped working for ${name}`]);
         expect(about(/stopped/).items[0]).toMatch(
-          /last refused at 2027-01-13 .* served (at least 400 times since|as late as 2027-01-14)/,
+          /2,400 requests refused(, but 100 of the last 100 were served| until 2027-01-13 .* as late as 2027-01-14)/,
         );
       }
+    });
+
+    it("is reported as lost after one day, though another rule still refuses some", async () => {
+      const [held, lost] = week([status, 200]);
+      const isGroup = !/^[\df]/.test(name);
+      const rest = lost.map((visit, index) =>
+        isGroup && index % 7 === 0 ? { ...visit, ...REFUSED } : visit,
+      );
+      for (const { headlines } of await inBothOrders([held, rest]))
+        expect(headlines.filter((each) => /working/.test(each))).toEqual([
+          `The block may have stopped working for ${name}`,
+        ]);
     });
 
     it("is not advised again on its first day, or after it was put back", async () => {
@@ -319,6 +331,29 @@ describe("what already holds", () => {
         for (const { headlines } of await inBothOrders(week(statuses)))
           expect(headlines).toEqual([`The block is working for ${name}`]);
     });
+  });
+
+  it("says that a bot's block, or a limit on signing in, was lost, and gives it again", async () => {
+    const guesses = (more) => posts(300, "/wp-login.php", () => "80.5.1.1", more);
+    const visits = [
+      crawl(30, GPTBOT, { ...REFUSED, day: 14 }),
+      guesses({ status: 429, day: 14 }),
+      crawl(30, GPTBOT),
+      guesses(),
+    ];
+    const { about, lists } = await advise(visits, { robots: robotsRefusing(["ai-training"]) });
+    expect(about(/working/).headline).toBe(
+      "The blocks may have stopped working for GPTBot and /wp-login.php",
+    );
+    expect(about(/^.wp-login/).steps[0].lines.join()).toContain("limit_req");
+    expect(lists.nginx).toBe("ai-training");
+  });
+
+  it("notices readers whose addresses are blocked altogether", async () => {
+    const blocked = readers(9, REFUSED).map((visit) => ({ ...visit, ip: visit.ip.replace("70.", "73.") }));
+    expect((await advise([readers(60), blocked])).about(/^Real visitors/).items).toEqual([
+      "/wp-content/style.css, which only a browser needs, was refused 9 times.",
+    ]);
   });
 
   it("does not call a rule on xmlrpc.php working while a flood gets round it", async () => {
@@ -627,7 +662,7 @@ describe("the load that has no name", () => {
     const options = { ...OPTIONS, robots: robotsRefusing(["GPTBot"]) };
     const audit = await auditLogs(Readable.from([logOf(crawl(50, GPTBOT))]), options);
     const adviceWith = (notices) => auditAdvice({ ...audit, notices }, options).findings[0].advice;
-    expect(adviceWith([])).toContain("does not show your server refusing");
+    expect(adviceWith([])).toContain("did not refuse the latest requests");
     expect(adviceWith(["gate-records"])).toContain("cannot show whether your server refuses GPTBot");
   });
 

@@ -233,6 +233,26 @@ it("prints the report so far at an interrupt, while its input is still open", as
   expect(running.stderr).toContain("was interrupted");
 });
 
+it("says that it was interrupted when Ctrl+C ends its input too", async () => {
+  const running = launch(process.execPath, [CLI, "logs", "--json", "--offline"], { cwd });
+  running.child.stdin.write(`${PLAIN}\n`.repeat(5000));
+  await once(running.child.stdin, "drain");
+  // While it is stopped, the signal and the end of the input both arrive.
+  for (const signal of ["SIGSTOP", "SIGINT"]) running.child.kill(signal);
+  await once(running.child.stdin.end(), "finish");
+  running.child.kill("SIGCONT");
+  expect([(await running.closed)[0], JSON.parse(running.stdout).notices]).toEqual([3, ["interrupted"]]);
+});
+
+it("reads a file once, however often it is named", async () => {
+  writeFileSync(join(cwd, "twice.log"), PLAIN);
+  const running = launch(process.execPath, [CLI, "logs", "--json", "--offline", "twice.log", "./twice.log"], {
+    cwd,
+  });
+  await running.closed;
+  expect(JSON.parse(running.stdout).lines).toBe(PLAIN.split("\n").length);
+});
+
 describe("a hostile User-Agent stays text", () => {
   it("in the CSV", async () => {
     const { stdout } = await logs(

@@ -23,6 +23,12 @@ function audit(bytes, size = 65536) {
 
 const WHOLE = { lines: 3001, skipped: 0, warnings: [] };
 
+it("stops at a compressed log that cat has joined to a plain one", async () => {
+  await expect(audit(Buffer.concat([Buffer.from(LOG), gzipSync(LOG)]))).rejects.toThrow(
+    /old:3001[^]*zcat -f/,
+  );
+});
+
 describe.each(["zstd", "xz", "bzip2", "lz4"])(
   "a log compressed with %s",
   { tags: ["compressors"] },

@@ -20,6 +20,7 @@ export function startReadingThread(files: string[], settings: ReadingSettings): 
   });
   if (worker.stdin) process.stdin.pipe(worker.stdin);
   const messages = on(worker, "message") as AsyncIterable<[ReaderMessage]>;
+  let isStopped = false;
   const order = (what: ReaderOrder): void => worker.postMessage(what);
 
   async function* chunks(): AsyncGenerator<ReadChunk> {
@@ -27,13 +28,20 @@ export function startReadingThread(files: string[], settings: ReadingSettings): 
       if (message === "end") return;
       if ("code" in message) throw new BotsealError(message.code, message.message);
       order("more");
+      // Ctrl+C ends a whole pipeline, so the thread may meet the end of its input before the order to stop.
+      message.stats.isInterrupted ||= isStopped;
       yield message;
     }
+  }
+
+  function stop(): void {
+    isStopped = true;
+    order("stop");
   }
 
   function close(): void {
     if (worker.stdin) process.stdin.destroy();
     void worker.terminate();
   }
-  return { chunks: chunks(), stop: () => order("stop"), close };
+  return { chunks: chunks(), stop, close };
 }

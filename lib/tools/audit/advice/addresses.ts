@@ -3,15 +3,8 @@ import { namesBrowser } from "../../../verify/crawlers/declared-name.ts";
 import { pluralize } from "../../drawing/format.ts";
 import { formatListSize, shorten, sumTraffic } from "../text.ts";
 import type { Audit, HeavyHitter } from "../types.ts";
-import {
-  type AuditFinding,
-  describeCost,
-  isHeld,
-  isNotable,
-  listSome,
-  loadOf,
-  policyStep,
-} from "./finding.ts";
+import { type AuditFinding, describeCost, isNotable, listSome, loadOf, policyStep } from "./finding.ts";
+import { isHeld } from "./refusals.ts";
 import { isGuessing } from "./paths.ts";
 import { contains, isRecent, isStrangers, UNLESS_TAKEN_BACK } from "./strangers.ts";
 
@@ -72,7 +65,7 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
   const doubtful = having("service", "unclear");
   const advice = [
     toRefuse.length > 0 &&
-      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}, ${UNLESS_TAKEN_BACK}. Take out any that is yours.`,
+      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}, ${UNLESS_TAKEN_BACK}. If one is yours, remove it from the commands.`,
     doubtful.length > 0 &&
       `See with whois who holds ${listSome(
         doubtful.map(({ address }) => address),

@@ -91,7 +91,7 @@ function robotsFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
     .reverse();
   const gap = audit.notices.some((notice) => notice.startsWith("gate-"))
     ? `The gate's records cannot show whether your server refuses ${listSome(names)}. Your choice below makes sure of it.`
-    : `This log does not show your server refusing ${listSome(names)}. Your choice below makes sure that it does, and changes nothing if the rule is there already.`;
+    : `Your server did not refuse the latest requests of ${listSome(names)}. Your choice below has it do so, and changes nothing if you have added that rule since.`;
   return {
     weight: toRefuse.length > 0 ? Math.max(WEIGHT.gettingRound, loadOf(toRefuse, audit)) : WEIGHT.blocksHold,
     headline: `${pluralize(violators.length, "bot")} asked for pages that your robots.txt disallows`,

@@ -6,7 +6,8 @@ import { type BlockingChoice, isCoveredBy, isExempt, lower, refusesSite } from "
 import { isCategory, isName } from "../../blocking/input.ts";
 import { sumTraffic } from "../text.ts";
 import type { Audit, CrawlerAnswers, CrawlerTotals, Traffic } from "../types.ts";
-import { LONG_RUN, secondsBetween } from "./finding.ts";
+import { secondsBetween } from "./finding.ts";
+import { LONG_RUN } from "./refusals.ts";
 
 /** `leaking` is refused at some times or paths, and still served at others. */
 export type Treatment = "served" | "blocked" | "limited" | "leaking";

@@ -1,9 +1,8 @@
 // What a finding is, and the measures and phrases that all findings share.
-import { HOUR } from "../../../base/time.ts";
 import { formatBytes, formatShare, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import type { Card } from "../../drawing/page.ts";
 import { sumTraffic, totalTraffic } from "../text.ts";
-import type { Answers, Audit, Traffic } from "../types.ts";
+import type { Audit, Traffic } from "../types.ts";
 
 export interface AuditFinding extends Card {
   /** How much it matters: the share of the site's load that it concerns, or one of `WEIGHT`. */
@@ -32,11 +31,7 @@ export const WEIGHT = {
 export const NOTABLE_SHARE = 0.02;
 export const NOTABLE_REQUESTS = 100;
 export const FEW_PEOPLE = 5;
-/** So many answers of one kind in a row are no chance. */
-export const LONG_RUN = 20;
 const MAX_NAMED = 3;
-const MIN_REFUSALS = 3;
-const MOSTLY = 0.8;
 
 /** The larger of its shares of the site's requests and of its bytes. */
 export function trafficShare({ requests, bytes }: Traffic, audit: Audit): number {
@@ -60,17 +55,6 @@ export function isNotable(traffic: Traffic, audit: Audit): boolean {
 /** How long after one of an audit's times the other came. It is NaN if either is unknown. */
 export function secondsBetween(earlier: string | null | undefined, later: string | null | undefined): number {
   return (Date.parse(later ?? "") - Date.parse(earlier ?? "")) / 1000;
-}
-
-/** Whether the server has been refusing this address or path: nearly always, or since some time. */
-export function isHeld(answers: Answers): boolean {
-  const { requests, served, refused, notFound, lastServed, firstRefused, lastRefused } = answers;
-  if (refused >= requests * MOSTLY) return true;
-  const beganLater = secondsBetween(lastServed, firstRefused) > 0;
-  if (beganLater && refused >= Math.max(MIN_REFUSALS, requests / 5)) return true;
-  // The block may be new in a long log. But a scanner too meets some 403s among its 404s.
-  const holdsNow = beganLater || secondsBetween(lastServed, lastRefused) > HOUR;
-  return holdsNow && refused >= LONG_RUN && served > notFound;
 }
 
 export function describeCost({ requests, bytes }: Traffic, audit: Audit): string {

@@ -1,17 +1,10 @@
 // Findings about fleets: one program that sends a browser's User-Agent from many addresses.
 import { MAX_USER_AGENT_LENGTH, namesBrowser } from "../../../verify/crawlers/declared-name.ts";
-import { formatCount, formatMinute, joinWithAnd, pluralize } from "../../drawing/format.ts";
+import { formatCount, joinWithAnd, pluralize } from "../../drawing/format.ts";
 import { shorten, sumTraffic } from "../text.ts";
 import type { Audit, FleetSign, PathGroup, Traffic, UserAgentGroup } from "../types.ts";
-import {
-  type AuditFinding,
-  describeCost,
-  FEW_PEOPLE,
-  isHeld,
-  isNotable,
-  loadOf,
-  policyStep,
-} from "./finding.ts";
+import { type AuditFinding, describeCost, FEW_PEOPLE, isNotable, loadOf, policyStep } from "./finding.ts";
+import { isHeld, isLimited } from "./refusals.ts";
 import { CHALLENGE, isGuessing } from "./paths.ts";
 import { queryAdvice } from "./queries.ts";
 
@@ -31,7 +24,7 @@ const MIN_PER_MINUTE = 30;
 const SHOWN_LENGTH = 200;
 
 export function isFleetLimited(group: UserAgentGroup): boolean {
-  return group.fleet !== null && (isHeld(group) || group.limited >= group.requests / 5);
+  return group.fleet !== null && (isHeld(group) || isLimited(group));
 }
 
 export function fleetFindings(audit: Audit): AuditFinding[] {
@@ -91,10 +84,6 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   const target = path
     ? ` It keeps asking for ${shorten(path.value, SHOWN_LENGTH)}, which got ${pluralize(path.requests, "request")} in all.`
     : "";
-  const limited =
-    group.limited > 0 && group.firstRefused
-      ? ` Since ${formatMinute(group.firstRefused)} UTC, ${formatCount(group.limited)} of its requests got 429. If you added a limit then, judge it by an audit with --from and that time.`
-      : "";
   // A CDN's addresses say nothing of how many the fleet has.
   const size =
     group.proxied > group.requests / 2
@@ -103,7 +92,7 @@ function fleetFinding(group: UserAgentGroup, audit: Audit): AuditFinding {
   return {
     weight: loadOf([group], audit),
     headline: `${isSure ? "A fleet" : "What may be a fleet"}${size} made ${describeCost(fleetTraffic(group), audit)}`,
-    detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}${limited}`,
+    detail: `It sends ${name}. It ${describeSigns(group)}. ${describeConfidence(group, isSure)}${target}`,
     ...fleetAdvice(group, isSure, audit),
   };
 }

@@ -1,30 +1,24 @@
 // Findings about the blocks that the log shows in force: which still hold, and which seem to have lapsed.
-import { HOUR } from "../../../base/time.ts";
 import { isWithin } from "../../blocking/taken-back.ts";
 import { formatCount, formatMinute, pluralize } from "../../drawing/format.ts";
 import { shorten } from "../text.ts";
 import type { Answers, Audit, UnnamedGroup } from "../types.ts";
 import { type Bot, isWelcome, MAX_JUDGED_BOTS, obeysRobots } from "./bots.ts";
-import {
-  type AuditFinding,
-  isHeld,
-  isNotable,
-  listSome,
-  NOTABLE_REQUESTS,
-  secondsBetween,
-  WEIGHT,
-} from "./finding.ts";
+import { type AuditFinding, isNotable, listSome, secondsBetween, WEIGHT } from "./finding.ts";
+import { hasLapsed, isHeld, LONG_RUN } from "./refusals.ts";
 import { isFleetLimited } from "./fleets.ts";
 import { isBypassed, isGuessing, isPathHeld, pathText } from "./paths.ts";
 import { refusesPeople } from "./people.ts";
 import { describeRefusals } from "./refused.ts";
 
-/** A path, a fleet, an address or a bot's impostors, which the server has been refusing. */
+/** A path, a fleet, an address or a bot's name, of whose requests the server has refused many. */
 interface Block {
   name: string;
   answers: Answers | UnnamedGroup;
   /** Ends the sentence about it. */
   note?: string;
+  /** It refuses people too, or a flood gets round it. Other findings say so. */
+  isFaulty?: boolean;
 }
 
 export function holdingFindings(
@@ -33,68 +27,77 @@ export function holdingFindings(
   arePeopleRefused: boolean,
 ): (AuditFinding | undefined)[] {
   const blocks = blocksOf(audit);
-  const holding = blocks.filter((block) => !hasLapsed(block));
-  return [holdingFinding(audit, bots, holding, arePeopleRefused), lapsedFinding(blocks.filter(hasLapsed))];
+  const holding = blocks.filter(({ answers, isFaulty }) => !isFaulty && !hasLapsed(answers));
+  const lapsed = [...lapsedBots(bots), ...blocks.filter(({ answers }) => hasLapsed(answers))];
+  return [holdingFinding(audit, bots, holding, arePeopleRefused), lapsedFinding(lapsed)];
 }
 
 /** One flood shows under its path, its User-Agent, its addresses and their network, and is listed once. */
 function blocksOf(audit: Audit): Block[] {
   const fleets = audit.unnamed.userAgents.filter(
-    (group) => isFleetLimited(group) && !isGuessing(group, audit),
+    (group) => (isFleetLimited(group) || (group.fleet && hasLapsed(group))) && !isGuessing(group, audit),
   );
   const paths = audit.unnamed.paths
-    .filter((path) => isNotable(path, audit) && isPathHeld(path, audit))
+    .filter((path) => isNotable(path, audit) && (isPathHeld(path, audit) || hasLapsed(path)))
     .filter(({ value }) => !fleets.some(({ samplePath }) => samplePath === value));
+  const wasHeld = (answers: Answers): boolean => isHeld(answers) || hasLapsed(answers);
   const sources = audit.heavyHitters
-    .filter((hitter) => !hitter.proxy && hitter.assets === 0 && isNotable(hitter, audit) && isHeld(hitter))
+    .filter((hitter) => !hitter.proxy && hitter.assets === 0 && isNotable(hitter, audit) && wasHeld(hitter))
     .filter(({ samplePath }) => !paths.some(({ value }) => value === samplePath));
-  // A rule that refuses people has a finding of its own, and is not called working.
-  const unlessHarmful = (block: Block, isHarmful: boolean): Block[] =>
-    isHarmful && !hasLapsed(block) ? [] : [block];
   return [
-    ...paths
-      .filter((path) => !isBypassed(path, audit))
-      .flatMap((path) => unlessHarmful({ name: pathText(path), answers: path }, refusesPeople(path, audit))),
-    ...fleets.flatMap((group) => {
-      const note = `, under “${shorten(group.value)}”`;
-      return unlessHarmful({ name: "a fleet", answers: group, note }, group.people.refused > 0);
-    }),
+    ...paths.map((path) => ({
+      name: pathText(path),
+      answers: path,
+      isFaulty: isBypassed(path, audit) || refusesPeople(path, audit),
+    })),
+    ...fleets.map((group) => ({
+      name: "a fleet",
+      answers: group,
+      note: `. It sends “${shorten(group.value)}”`,
+      isFaulty: group.people.refused > 0,
+    })),
     ...sources
       .filter(
         (source) => !sources.some((other) => other !== source && isWithin(other.address, source.address)),
       )
       .map((source) => ({ name: source.address, answers: source })),
     ...audit.crawlers.flatMap(({ token, answers: { impostor } }) =>
-      impostor && isHeld(impostor) ? { name: `false ${token}s`, answers: impostor } : [],
+      impostor && wasHeld(impostor) ? { name: `false ${token}s`, answers: impostor } : [],
     ),
   ];
 }
 
-/** A few of a group's requests are others' than those for whom its rule was made. */
-function hasLapsed({ answers }: Block): boolean {
-  return "servedSinceRefusal" in answers
-    ? answers.servedSinceRefusal >= NOTABLE_REQUESTS
-    : secondsBetween(answers.lastRefused, answers.lastServed) > HOUR;
+function lapsedBots(bots: Bot[]): Block[] {
+  return bots
+    .filter(({ answers, isExcepted }) => !isExcepted && answers.latest.servedInARow >= LONG_RUN)
+    .filter(({ answers, isChosen }) => (isChosen ? answers.refused >= LONG_RUN : hasLapsed(answers)))
+    .slice(0, MAX_JUDGED_BOTS)
+    .filter((bot) => bot.isChosen || bot.isSafeToRefuse);
 }
 
 function lapsedFinding(blocks: Block[]): AuditFinding | undefined {
   if (blocks.length === 0) return undefined;
-  const describe = ({ name, answers, note = "" }: Block): string => {
-    const since =
-      "servedSinceRefusal" in answers
-        ? `at least ${pluralize(answers.servedSinceRefusal, "time")} since`
-        : `as late as ${formatMinute(answers.lastServed!)} UTC`;
-    return `${name}: last refused at ${formatMinute(answers.lastRefused!)} UTC, and served ${since}${note}.`;
-  };
   return {
     weight: WEIGHT.blockLapsed,
     headline: `${blocks.length === 1 ? "The block" : "The blocks"} may have stopped working for ${listSome(blocks.map(({ name }) => name))}`,
     detail: "Your server refused these requests earlier in the log, and now serves them.",
-    items: blocks.map(describe),
+    items: blocks.map(({ name, answers, note = "" }) => `${name}: ${describeLapse(answers)}${note}.`),
     advice:
-      "If you removed the rule, all is well. Otherwise check that your server still has it, and that the gate is running if you use one: while the gate is down, everybody passes. A limit also stops refusing when the load falls below it. To see what the load is now, audit again with --from and the time of the last refusal.",
+      "If you removed the rule, all is well. Otherwise check that your server still has it, and that the gate is running if you use one: while the gate is down, everybody passes. A limit also stops refusing when the load falls below it. To see what the load is now, audit only the last day, with --from.",
     steps: [],
   };
+}
+
+function describeLapse(answers: Block["answers"]): string {
+  const { refused, lastRefused, lastServed } = answers;
+  const before = `${pluralize(refused, "request")} refused`;
+  if ("recent" in answers) {
+    const { served, refused } = answers.recent;
+    return `${before}, but ${formatCount(served)} of the last ${formatCount(served + refused)} were served`;
+  }
+  return lastRefused && lastServed
+    ? `${before} until ${formatMinute(lastRefused)} UTC, but served as late as ${formatMinute(lastServed)}`
+    : `${before}, but served since`;
 }
 
 function holdingFinding(
@@ -140,6 +143,7 @@ function holdingFinding(
 function describeBlock({ requests, refused, limited, lastServed, firstRefused }: Answers): string {
   if (secondsBetween(lastServed, firstRefused) >= 0)
     return `refused ever since ${formatMinute(firstRefused!)} UTC`;
-  const how = limited > refused / 2 ? " by a limit, which lets the rest through" : "";
-  return `${formatCount(refused)} of ${pluralize(requests, "request")} refused${how}`;
+  return limited > refused / 2
+    ? `${formatCount(limited)} of ${pluralize(requests, "request")} met a limit, which lets the rest through`
+    : `${formatCount(refused)} of ${pluralize(requests, "request")} refused`;
 }

@@ -3,15 +3,8 @@ import type { Card } from "../../drawing/page.ts";
 import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
 import { shorten, totalTraffic } from "../text.ts";
 import type { Answers, Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
-import {
-  type AuditFinding,
-  isHeld,
-  isNotable,
-  listSome,
-  loadOf,
-  NOTABLE_REQUESTS,
-  policyStep,
-} from "./finding.ts";
+import { type AuditFinding, isNotable, listSome, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
+import { hasLapsed, isHeld, isLimited } from "./refusals.ts";
 import { queryAdvice } from "./queries.ts";
 import { isRecent, isStrangers, UNLESS_TAKEN_BACK } from "./strangers.ts";
 import { CLOSE_BY_QUERY, closeByAddress } from "./xmlrpc.ts";
@@ -51,7 +44,7 @@ function isXmlrpc({ value }: PathGroup, { notices }: Audit): boolean {
 /** A limit on the sign-in page only slows an address that guesses all day. */
 export function isPathHeld(path: PathGroup, audit: Audit): boolean {
   if (isHeld(path)) return true;
-  return path.limited >= path.requests / 5 && !(LOGIN.test(path.value) && guessersAt(path, audit).length > 0);
+  return isLimited(path) && !(LOGIN.test(path.value) && guessersAt(path, audit).length > 0);
 }
 
 /** The WordPress paths at which passwords are guessed, if they take a notable load. */
@@ -215,18 +208,18 @@ function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): Path
     audit.period !== null && path.peakPerMinute <= LOGINS_PER_MINUTE * Math.max(1, guessers.length);
   const tooSlow = `${peak}, so a limit of ${LOGINS_PER_MINUTE} for each would have refused ${path.peakPerMinute <= LOGINS_PER_MINUTE ? "nothing" : "little"}.`;
   const tooLoose = `Your limit refused ${formatCount(path.limited)}, but it only slows the guessing.`;
-  const isLimited = path.limited > 0;
-  if ((isSlow || isLimited) && guessers.length > 0) {
+  const hasLimit = path.limited > 0 && !hasLapsed(path);
+  if ((isSlow || hasLimit) && guessers.length > 0) {
     const toRefuse = guessers.map(({ address }) => address);
     const posts = guessers.reduce((sum, each) => sum + each.posts, 0);
     return {
       detail,
-      advice: `${first} ${isLimited ? tooLoose : tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. Take out any that is yours. If new addresses take over, put a challenge on this path.`,
+      advice: `${first} ${hasLimit ? tooLoose : tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. If one is yours, remove it from the commands. If new addresses take over, put a challenge on this path.`,
       steps: [],
       toRefuse,
     };
   }
-  if (isLimited)
+  if (hasLimit)
     return {
       detail,
       advice: `${first} ${tooLoose} Only a challenge on this path will stop it. ${CHALLENGE}`,

@@ -2,11 +2,13 @@
 import { formatCount, pluralize } from "../../drawing/format.ts";
 import { shorten } from "../text.ts";
 import type { Audit, PathGroup } from "../types.ts";
-import { type AuditFinding, FEW_PEOPLE, isHeld, isNotable, WEIGHT } from "./finding.ts";
+import { type AuditFinding, FEW_PEOPLE, isNotable, WEIGHT } from "./finding.ts";
+import { isHeld } from "./refusals.ts";
 import { isFleetLimited } from "./fleets.ts";
 import { CHALLENGE, isPathHeld } from "./paths.ts";
 
 const MAX_OF_A_KIND = 3;
+const STYLE = /\.css(\?|$)/i;
 
 /** A stray 403 at a closed folder is no sign of a harmful rule. */
 export function refusesPeople(path: PathGroup, audit: Audit): boolean {
@@ -27,7 +29,14 @@ export function refusedPeopleFinding(audit: Audit): AuditFinding | undefined {
   const sources = audit.heavyHitters.filter(
     (each) => each.kind === "address" && !each.proxy && each.people > 0 && isHeld(each),
   );
+  // A reader whose address is blocked is never served an asset, and so is not counted among the people.
+  const styles = audit.unnamed.paths.filter(({ value, served }) => STYLE.test(value) && served > 0);
+  const refusedStyles = styles.filter((style) => !paths.includes(style) && style.refused > FEW_PEOPLE);
   const items = [
+    refusedStyles.map(
+      ({ value, refused }) =>
+        `${shorten(value)}, which only a browser needs, was refused ${pluralize(refused, "time")}.`,
+    ),
     paths.map(
       ({ value, refused, requests, refusedPeople }) =>
         `${shorten(value)}: ${formatCount(refused)} of ${pluralize(requests, "request")} refused. ${pluralize(refusedPeople, "real visitor")} asked for it and met a refusal, there or elsewhere.`,
@@ -46,7 +55,7 @@ export function refusedPeopleFinding(audit: Audit): AuditFinding | undefined {
   return {
     weight: isMany ? WEIGHT.peopleRefused : WEIGHT.gettingRound,
     headline: "Real visitors are being refused",
-    detail: "Their addresses load styles and images, as people's browsers do, yet they got 401, 403 or 429.",
+    detail: "They ask for styles and images, as people's browsers do, yet they got 401, 403 or 429.",
     items,
     advice: `Unless you mean it, remove the limit or the block that matches them, from the gate's policy or your server's rules. Raising a shared limit does not help, since a fleet uses it up first. If the load comes back, put a challenge in the rule's place. ${CHALLENGE}`,
     steps: [],

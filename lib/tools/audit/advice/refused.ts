@@ -146,7 +146,7 @@ function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
     weight: WEIGHT.needsRepair,
     headline: `Your site refused ${formatCount(refused)} of its own ${pluralize(own.requests, "request")}`,
     detail: `A site calls itself to run its background jobs, such as sending mail and publishing posts on time. The jobs behind these requests probably did not run.${last ? ` The last refusal was at ${formatMinute(last)} UTC.` : ""}`,
-    advice: `Let the site reach itself. Search the log for these requests to see their paths. The cause may be a plugin, or a password on /wp-admin/ that does not leave admin-ajax.php open.${names.length > 0 ? ` If a rule refuses the name ${joinWithAnd(names)}, remove it.` : ""}`,
+    advice: `Let the site reach itself. Search the log for these requests to see their paths. The cause may be a plugin, a rule on addresses, or a password on /wp-admin/ that does not leave admin-ajax.php open.${names.length > 0 ? ` If a rule refuses the name ${joinWithAnd(names)}, remove it.` : ""}`,
     steps: [],
   };
 }
