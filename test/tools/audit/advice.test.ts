@@ -352,7 +352,7 @@ describe("what already holds", () => {
   it("notices readers whose addresses are blocked altogether", async () => {
     const blocked = readers(9, REFUSED).map((visit) => ({ ...visit, ip: visit.ip.replace("70.", "73.") }));
     expect((await advise([readers(60), blocked])).about(/^Real visitors/).items).toEqual([
-      "/wp-content/style.css, which only a browser needs, was refused 9 times.",
+      "/wp-content/style.css, which only a browser needs, was refused 9 times, last at 2027-01-15 07:00 UTC.",
     ]);
   });
 

@@ -1,5 +1,5 @@
 // The finding about real visitors whom a limit or a block turns away.
-import { formatCount, pluralize } from "../../drawing/format.ts";
+import { formatCount, formatMinute, pluralize } from "../../drawing/format.ts";
 import { shorten } from "../text.ts";
 import type { Audit, PathGroup } from "../types.ts";
 import { type AuditFinding, FEW_PEOPLE, isNotable, WEIGHT } from "./finding.ts";
@@ -31,11 +31,11 @@ export function refusedPeopleFinding(audit: Audit): AuditFinding | undefined {
   );
   // A reader whose address is blocked is never served an asset, and so is not counted among the people.
   const styles = audit.unnamed.paths.filter(({ value, served }) => STYLE.test(value) && served > 0);
-  const refusedStyles = styles.filter((style) => !paths.includes(style) && style.refused > FEW_PEOPLE);
+  const refusedStyles = styles.filter((style) => !paths.includes(style) && style.recent.refused > FEW_PEOPLE);
   const items = [
     refusedStyles.map(
-      ({ value, refused }) =>
-        `${shorten(value)}, which only a browser needs, was refused ${pluralize(refused, "time")}.`,
+      ({ value, refused, lastRefused }) =>
+        `${shorten(value)}, which only a browser needs, was refused ${pluralize(refused, "time")}${lastRefused ? `, last at ${formatMinute(lastRefused)} UTC` : ""}.`,
     ),
     paths.map(
       ({ value, refused, requests, refusedPeople }) =>
@@ -57,7 +57,7 @@ export function refusedPeopleFinding(audit: Audit): AuditFinding | undefined {
     headline: "Real visitors are being refused",
     detail: "They ask for styles and images, as people's browsers do, yet they got 401, 403 or 429.",
     items,
-    advice: `Unless you mean it, remove the limit or the block that matches them, from the gate's policy or your server's rules. Raising a shared limit does not help, since a fleet uses it up first. If the load comes back, put a challenge in the rule's place. ${CHALLENGE}`,
+    advice: `Unless you mean it, remove the limit or the block that matches them, from the gate's policy or your server's rules.${refusedStyles.length > 0 ? " A file that the server may not read is refused too." : ""} Raising a shared limit does not help, since a fleet uses it up first. If the load comes back, put a challenge in the rule's place. ${CHALLENGE}`,
     steps: [],
   };
 }
