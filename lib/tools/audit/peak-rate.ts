@@ -1,15 +1,16 @@
-import { getOrCreate } from "../../base/maps.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
 
-const EMPTY_HOUR = Array.from({ length: HOUR / MINUTE }, () => 0);
+const MINUTES = HOUR / MINUTE;
 
 /** The most requests in one minute. It keeps every minute's count, so that logs may come in any order. */
 export class PeakRate {
   peak = 0;
   isExact = true;
-  #minutesByHour = new Map<number, number[]>();
+  /** Most of a bot's minutes have no request, so only the others are kept, each as `count * MINUTES + minute`. */
+  readonly #minutesByHour = new Map<number, number[]>();
   #hour = NaN;
-  #minutes: number[] = [];
+  /** The counts of that hour. */
+  readonly #minutes = new Array<number>(MINUTES).fill(0);
   #droppedRange = { from: Infinity, to: -Infinity };
 
   get hoursKept(): number {
@@ -27,8 +28,17 @@ export class PeakRate {
 
   #selectHour(hour: number): void {
     if (hour >= this.#droppedRange.from && hour <= this.#droppedRange.to) this.isExact = false;
+    const minutes = this.#minutes;
+    const used: number[] = [];
+    for (let minute = 0; minute < MINUTES; minute++) {
+      if (minutes[minute] === 0) continue;
+      used.push(minutes[minute]! * MINUTES + minute);
+      minutes[minute] = 0;
+    }
+    // A copy has no spare room.
+    if (used.length > 0) this.#minutesByHour.set(this.#hour, used.slice());
     this.#hour = hour;
-    this.#minutes = getOrCreate(this.#minutesByHour, hour, () => EMPTY_HOUR.slice());
+    for (const entry of this.#minutesByHour.get(hour) ?? []) minutes[entry % MINUTES] = Math.floor(entry / MINUTES);
   }
 
   /** Keeps only the current hour and its neighbours. This loses nothing if the log is in time order. */

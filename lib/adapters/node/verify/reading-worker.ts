@@ -14,7 +14,7 @@ export type ReaderOrder = "more" | "stop";
 export type ReaderMessage = ReadChunk | "end" | { code: ErrorCode; message: string };
 
 /** Enough to read on while the other thread loads its code, or pauses to trim its tallies. */
-const CHUNKS_AHEAD = 32;
+const CHUNKS_AHEAD = 64;
 
 const port = parentPort!;
 const { files, settings } = workerData as ReaderTask;
