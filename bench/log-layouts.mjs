@@ -46,6 +46,7 @@ export const LAYOUTS = {
   "added fields": { line: (hit) => `${combined(hit)} "-" rt=${timing(hit)} urt="${timing(hit)}" MISS` },
   "virtual host": { line: (hit) => `shop.test:443 ${combined(hit)}` },
   "Caddy's JSON": { line: caddy },
+  "stock, scattered": { line: combined, scattered: true },
 };
 
 export const MORE_LAYOUTS = {

@@ -30,6 +30,8 @@ const BROWSERS = [
 const STATUSES = [200, 200, 200, 200, 200, 200, 304, 301, 404, 500];
 const [PATHS, VISITORS, FLEET] = [5000, 20_000, 30_000];
 const WEEK = { start: Date.parse("2027-01-08"), length: 7 * 86_400_000 };
+// On average. A page comes with its assets, and a crawler in bursts. docs/performance.md compares this with real logs.
+const REQUESTS_IN_VISIT = 4;
 const LINES_IN_CHUNK = 1000;
 
 function seededRandom() {
@@ -46,8 +48,11 @@ const addressOf = (number) =>
 const ASSETS = ["css", "js", "webp", "webp", "woff2"];
 const FILTERS = ["colour", "size", "brand", "sort", "page"];
 
-/** `differing` is "path", "User-Agent" or "address", for a log in which no two lines share that part. */
-export function* logChunks(lines, { layout = LAYOUTS.stock, differing } = {}) {
+/**
+ * `differing` is "path", "User-Agent" or "address", for a log in which no two lines share that part. In a `scattered`
+ * log, each line is a visit of its own.
+ */
+export function* logChunks(lines, { layout = LAYOUTS.stock, differing, scattered } = {}) {
   const random = seededRandom();
   const popular = (count) => Math.floor(count * random() ** 3);
 
@@ -64,22 +69,27 @@ export function* logChunks(lines, { layout = LAYOUTS.stock, differing } = {}) {
     return kind < 0.65 ? `/?utm_source=mail&click=${popular(1e9)}` : crawl();
   }
 
+  const from = (address, agent, target, referrer) => () => [address, agent, target(), referrer];
+
+  /** Gives a function that makes the visit's next request. */
   function visit() {
     const kind = random();
-    if (kind < 0.1) return [`20.171.${popular(4)}.${popular(250)}`, GPTBOT, crawl()];
-    if (kind < 0.2) return [`66.249.${64 + popular(4)}.${popular(250)}`, GOOGLEBOT, crawl()];
-    if (kind < 0.21) return [addressOf(popular(300)), GPTBOT, crawl()];
+    if (kind < 0.1) return from(`20.171.${popular(4)}.${popular(250)}`, GPTBOT, crawl);
+    if (kind < 0.2) return from(`66.249.${64 + popular(4)}.${popular(250)}`, GOOGLEBOT, crawl);
+    if (kind < 0.21) return from(addressOf(popular(300)), GPTBOT, crawl);
     const bot = popular(OTHER_BOTS.length);
-    if (kind < 0.4) return [addressOf(1000 * bot + popular(10)), OTHER_BOTS[bot], crawl()];
-    if (kind < 0.52) return [addressOf(Math.floor(random() * FLEET) * 53), BROWSERS[30], search()];
-    if (kind < 0.54) return [addressOf(popular(50)), BROWSERS[70], "/xmlrpc.php"];
+    if (kind < 0.4) return from(addressOf(1000 * bot + popular(10)), OTHER_BOTS[bot], crawl);
+    if (kind < 0.52) return () => [addressOf(Math.floor(random() * FLEET) * 53), BROWSERS[30], search()];
+    if (kind < 0.54) return from(addressOf(popular(50)), BROWSERS[70], () => "/xmlrpc.php");
     const person = popular(VISITORS);
     const address = person % 5 === 4 ? `2a02:8070:${person.toString(16)}:4a0::9c1e` : addressOf(97 * person);
-    return [address, BROWSERS[person % BROWSERS.length], browse(), "https://shop.test/"];
+    return from(address, BROWSERS[person % BROWSERS.length], browse, "https://shop.test/");
   }
 
+  let request;
   function line(number, time) {
-    let [address, agent, target, referrer] = visit();
+    if (!request || scattered || random() < 1 / REQUESTS_IN_VISIT) request = visit();
+    let [address, agent, target, referrer] = request();
     if (differing === "address") address = addressOf(number);
     if (differing === "User-Agent")
       agent = number % 50 === 0 ? `Shop${number}Bot/1.0` : `${agent} b/${number}`;

@@ -24,7 +24,8 @@ const BARE = `let lines = 0;
 async function writeLog(name) {
   assert(name in everyLayout, `The layouts are: ${Object.keys(everyLayout).join(", ")}`);
   const log = join(folder, name === "stock" ? "stock.log" : "other.log");
-  await pipeline(logChunks(LINES, { layout: everyLayout[name] }), createWriteStream(log));
+  const layout = everyLayout[name];
+  await pipeline(logChunks(LINES, { layout, scattered: layout.scattered }), createWriteStream(log));
   return log;
 }
 
