@@ -43,17 +43,24 @@ export function createClientResolver(
   };
 }
 
-/** A log repeats its addresses, and parsing one costs as much as reading its line. */
+/** Parsing an address costs as much as reading its line, so IPv4 is compared as a number, and the rest is cached. */
 function createTrustCheck(proxies: readonly AddressRange[]): (address: string | undefined) => boolean {
-  const known = new Map<AddressKey, boolean>();
+  const ipv4 = proxies.flatMap(([base, bits]) =>
+    "octets" in base ? { base: addressKey(base.toString()) as number, mask: bits && -1 << (32 - bits) } : [],
+  );
+  const byFirstOctet = Array.from({ length: 256 }, (_, octet) =>
+    ipv4.filter(({ base, mask }) => (((octet << 24) ^ base) & mask) >>> 24 === 0),
+  );
+  const known = new Map<string, boolean>();
   return (address = "") => {
     const key = addressKey(address);
+    if (typeof key === "number")
+      return byFirstOctet[key >>> 24]!.some(({ base, mask }) => ((key ^ base) & mask) === 0);
     let isTrusted = known.get(key);
     if (isTrusted === undefined) {
       isTrusted = isTrustedProxy(address, proxies);
       if (known.size >= MAX_KNOWN_ADDRESSES) known.clear();
-      if (address.length <= MAX_ADDRESS_LENGTH)
-        known.set(typeof key === "string" ? copyString(key) : key, isTrusted);
+      if (key.length <= MAX_ADDRESS_LENGTH) known.set(copyString(key), isTrusted);
     }
     return isTrusted;
   };

@@ -38,7 +38,8 @@ export class PeakRate {
     // A copy has no spare room.
     if (used.length > 0) this.#minutesByHour.set(this.#hour, used.slice());
     this.#hour = hour;
-    for (const entry of this.#minutesByHour.get(hour) ?? []) minutes[entry % MINUTES] = Math.floor(entry / MINUTES);
+    for (const entry of this.#minutesByHour.get(hour) ?? [])
+      minutes[entry % MINUTES] = Math.floor(entry / MINUTES);
   }
 
   /** Keeps only the current hour and its neighbours. This loses nothing if the log is in time order. */
