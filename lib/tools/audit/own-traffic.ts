@@ -28,6 +28,7 @@ interface OwnEntry {
   visitor: Visitor;
   answers: AnswerCount;
   addresses: Set<AddressKey>;
+  refusedPath: string | null;
 }
 
 const WORDPRESS_SERVICE = /\/(?:wp-cron\.php|wp-admin\/|wp-json\/)|[?&](?:rest_route|wp_scrape_key)\b/;
@@ -124,8 +125,10 @@ export class OwnTrafficFilter {
       visitor,
       answers: new AnswerCount(),
       addresses: new Set<AddressKey>(),
+      refusedPath: null,
     }));
     source.answers.add(hit);
+    if (hit.isRefused && hit.target) source.refusedPath = hit.target.withNames;
     this.#total.add(hit);
     const isServers = visitor.proxy === undefined || visitor.proxy === "private";
     if (visitor.key !== undefined && isServers && source.addresses.size < MAX_ADDRESSES)
@@ -133,11 +136,12 @@ export class OwnTrafficFilter {
   }
 
   totals(): OwnTraffic {
-    const sources = [...this.#sources.values()].map(({ kind, visitor, answers, addresses }) => ({
+    const sources = [...this.#sources.values()].map(({ kind, visitor, answers, addresses, refusedPath }) => ({
       kind,
       token: visitor.claim?.name ?? null,
       userAgent: userAgentSample(visitor.userAgent),
       addresses: [...addresses].map(addressText),
+      refusedPath,
       ...answers.totals(),
     }));
     const { requests, bytes } = this.#total;

@@ -19,6 +19,8 @@ export class Source extends LabelledCount {
   repeats = 0;
   isProxy = false;
   isAnonymised = false;
+  /** The same User-Agent loaded assets and was refused. A fleet may use a reader's address under another. */
+  hasRefusedPerson = false;
   #userAgentRequests = 0;
 
   constructor(key: AddressKey) {
@@ -67,15 +69,16 @@ export class Sources {
     source.absorb(visitor);
     source.addresses = 1;
     source.people = Math.min(1, source.assets);
+    source.hasRefusedPerson ||= visitor.assets > 0 && visitor.refused > 0;
     source.isProxy ||= proxy !== undefined;
     source.isAnonymised = isAnonymised;
   }
 
-  /** The addresses that loaded assets, and those of them that were ever refused. */
+  /** The addresses that loaded assets, and those of them whose person was ever refused. */
   people(): People {
     const people = [...this.addresses.values()].filter(({ assets, isProxy }) => assets > 0 && !isProxy);
     const keysOf = (sources: Source[]): Set<AddressKey> => new Set(sources.map(({ key }) => key));
-    return { all: keysOf(people), refused: keysOf(people.filter(({ refused }) => refused > 0)) };
+    return { all: keysOf(people), refused: keysOf(people.filter((source) => source.hasRefusedPerson)) };
   }
 
   #addToNetwork(source: Source): void {

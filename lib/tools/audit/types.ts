@@ -233,7 +233,7 @@ export interface PathGroup extends UnnamedGroup {
   asset: boolean;
   /** How many of its addresses loaded assets, as people's browsers do. */
   people: number;
-  /** How many of those people had a request refused, for this path or another. It is at most `refused`. */
+  /** How many of those people had a request of their own browser refused, for this path or another. It is at most `refused`. */
   refusedPeople: number;
   /** A User-Agent that asked for it: the one that made most of the requests, if any did. */
   userAgent: string;
@@ -259,6 +259,8 @@ export interface OwnSource extends Answers {
   userAgent: string;
   /** Up to 20 of the addresses that it came from, without those of CDNs. */
   addresses: string[];
+  /** One of the paths at which it was refused, written as in `unnamed.paths`. */
+  refusedPath: string | null;
 }
 
 /** The site's requests to itself. They are in none of the other figures. */

@@ -304,9 +304,13 @@ describe("what already holds", () => {
 
     it("is not called working once it has lapsed, in whichever order the logs come", async () => {
       for (const { headlines, about } of await inBothOrders(week([...Array(6).fill(status), 200]))) {
-        expect(headlines).toEqual([`The block may have stopped working for ${name}`]);
+        // A block is offered again, in a second finding.
+        expect([headlines[0], headlines.length]).toEqual([
+          `The block may have stopped working for ${name}`,
+          status === 429 ? 1 : 2,
+        ]);
         expect(about(/stopped/).items[0]).toMatch(
-          /2,400 requests refused(, but 100 of the last 100 were served| until 2027-01-13 .* as late as 2027-01-14)/,
+          /2,400 requests refused(, but none of the last 100| until 2027-01-13 .* as late as 2027-01-14)/,
         );
       }
     });
@@ -347,6 +351,12 @@ describe("what already holds", () => {
     );
     expect(about(/^.wp-login/).steps[0].lines.join()).toContain("limit_req");
     expect(lists.nginx).toBe("ai-training");
+  });
+
+  it("does not take a fleet's refusal for that of a reader at the same address", async () => {
+    const limited = fleet(400, { path: "/shop/?colour=1", status: 429 });
+    const { headlines } = await advise([limited, readers(30), readers(1, { ip: limited[0].ip })]);
+    expect(headlines).toEqual(["The block is working for a fleet"]);
   });
 
   it("notices readers whose addresses are blocked altogether", async () => {
@@ -409,7 +419,7 @@ describe("what already holds", () => {
   });
 
   it("says that the site refuses its own jobs, or a payment service", async () => {
-    const { headlines } = await advise([
+    const { headlines, about } = await advise([
       ownJobs(20, REFUSED),
       crawl(9, "Stripe/1.0", { method: "POST", ...REFUSED }),
     ]);
@@ -417,6 +427,7 @@ describe("what already holds", () => {
       "Stripe is refused, and you may want it",
       "Your site refused 20 of its own 20 requests",
     ]);
+    expect(about(/its own/).advice).toContain("/wp-cron.php?doing_wp_cron");
   });
 });
 

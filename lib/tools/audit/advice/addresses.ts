@@ -65,12 +65,12 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
   const doubtful = having("service", "unclear");
   const advice = [
     toRefuse.length > 0 &&
-      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}, ${UNLESS_TAKEN_BACK}. If one is yours, remove it from the commands.`,
+      `Your choice below refuses ${listSome(toRefuse, MAX_SOURCES)}, ${UNLESS_TAKEN_BACK}. Remove any address of your own from the commands.`,
     doubtful.length > 0 &&
       `See with whois who holds ${listSome(
         doubtful.map(({ address }) => address),
         MAX_SOURCES,
-      )}, and add to your choice only what is a stranger's.`,
+      )}. Add an address to your choice only if it is not yours, or a service's that you use.`,
   ].filter(Boolean);
   return {
     weight: loadOf(having("scanner", "scraper", "service", "unclear"), audit),

@@ -96,7 +96,7 @@ export function choiceCard(
   const detail = [
     added.length === 0 &&
       "The findings name some that you could refuse, but only you can tell whether you want them.",
-    stays.length > 0 && `You already refuse ${listSome(stays, MAX_LISTED)}, and that stays.`,
+    stays.length > 0 && `The commands also keep ${listSome(stays, MAX_LISTED)}, which you refused earlier.`,
     "With --keep, each command adds to what you chose with Botseal before, so never leave it out. To take back a bot, a category or an address, run the same commands with --except and its name. It then stays let in, whatever later reports advise. To take back a rule that you pasted by hand, delete its lines.",
     isBehindProxy &&
       addresses.length > 0 &&

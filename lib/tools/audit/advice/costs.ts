@@ -135,6 +135,8 @@ function describeKind(bot: Bot): string {
   if (isSafeToRefuse) return "It crawls your pages.";
   if (answers.notFound > answers.requests / 2)
     return "Most of what it asks for does not exist, as with a scanner.";
+  if (totals.posts > 0 && answers.topPaths[0]?.path.endsWith("/wp-login.php"))
+    return "It tries to sign in, as a password guesser does.";
   if (category === "library") return "Any script can send this library's name, even your own.";
   if (category === "scanner") return "It is a scanner, which you or your host may have ordered.";
   return totals.posts > 0

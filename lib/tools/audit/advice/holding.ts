@@ -93,7 +93,7 @@ function describeLapse(answers: Block["answers"]): string {
   const before = `${pluralize(refused, "request")} refused`;
   if ("recent" in answers) {
     const { served, refused } = answers.recent;
-    return `${before}, but ${formatCount(served)} of the last ${formatCount(served + refused)} were served`;
+    return `${before}, but ${refused === 0 ? "none" : `only ${formatCount(refused)}`} of the last ${formatCount(served + refused)}`;
   }
   return lastRefused && lastServed
     ? `${before} until ${formatMinute(lastRefused)} UTC, but served as late as ${formatMinute(lastServed)}`

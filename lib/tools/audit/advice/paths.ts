@@ -214,7 +214,7 @@ function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): Path
     const posts = guessers.reduce((sum, each) => sum + each.posts, 0);
     return {
       detail,
-      advice: `${first} ${hasLimit ? tooLoose : tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. If one is yours, remove it from the commands. If new addresses take over, put a challenge on this path.`,
+      advice: `${first} ${hasLimit ? tooLoose : tooSlow} ${listSome(toRefuse)} sent ${pluralize(posts, "POST")} and loaded no styles or images. Your choice below refuses ${toRefuse.length === 1 ? "it" : "them"}, ${UNLESS_TAKEN_BACK}. Remove any address of your own from the commands. If new addresses take over, put a challenge on this path.`,
       steps: [],
       toRefuse,
     };

@@ -39,7 +39,7 @@ export function refusedPeopleFinding(audit: Audit): AuditFinding | undefined {
     ),
     paths.map(
       ({ value, refused, requests, refusedPeople }) =>
-        `${shorten(value)}: ${formatCount(refused)} of ${pluralize(requests, "request")} refused. ${pluralize(refusedPeople, "real visitor")} asked for it and met a refusal, there or elsewhere.`,
+        `${shorten(value)}: ${formatCount(refused)} of ${pluralize(requests, "request")} refused. ${pluralize(refusedPeople, "real visitor")} asked for it, and had this or another request refused.`,
     ),
     fleets.map(
       ({ value, people }) =>

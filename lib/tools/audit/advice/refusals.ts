@@ -13,7 +13,9 @@ const GOOD_PART = 0.2;
 
 /** Whether the server has been refusing them: nearly always, or since some time. */
 export function isHeld(answers: Answers): boolean {
-  const { requests, served, refused, notFound, lastServed, firstRefused, lastRefused } = answers;
+  const { requests, served, refused, limited, notFound, lastServed, firstRefused, lastRefused } = answers;
+  // A limit that no longer refuses may only have less to do, so it is not advised again.
+  if (limited <= refused / 2 && hasLapsed(answers)) return false;
   if (refused >= requests * MOSTLY) return true;
   const beganLater = secondsBetween(lastServed, firstRefused) > 0;
   if (beganLater && refused >= Math.max(MIN_REFUSALS, requests * GOOD_PART)) return true;

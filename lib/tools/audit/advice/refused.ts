@@ -138,6 +138,7 @@ function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
   if (sources.length === 0) return undefined;
   const refused = sources.reduce((sum, source) => sum + source.refused, 0);
   const names = [...new Set(sources.flatMap(({ token }) => token ?? []))];
+  const paths = sources.flatMap(({ refusedPath }) => (refusedPath ? shorten(refusedPath) : []));
   const last = sources
     .flatMap(({ lastRefused }) => lastRefused ?? [])
     .sort()
@@ -146,7 +147,7 @@ function ownJobsFinding({ own }: Audit): AuditFinding | undefined {
     weight: WEIGHT.needsRepair,
     headline: `Your site refused ${formatCount(refused)} of its own ${pluralize(own.requests, "request")}`,
     detail: `A site calls itself to run its background jobs, such as sending mail and publishing posts on time. The jobs behind these requests probably did not run.${last ? ` The last refusal was at ${formatMinute(last)} UTC.` : ""}`,
-    advice: `Let the site reach itself. Search the log for these requests to see their paths. The cause may be a plugin, a rule on addresses, or a password on /wp-admin/ that does not leave admin-ajax.php open.${names.length > 0 ? ` If a rule refuses the name ${joinWithAnd(names)}, remove it.` : ""}`,
+    advice: `Let the site reach itself${paths.length > 0 ? `, as at ${listSome(paths)}` : ""}. The cause may be a plugin, a rule on addresses, or a password on /wp-admin/ that does not leave admin-ajax.php open.${names.length > 0 ? ` If a rule refuses the name ${joinWithAnd(names)}, remove it.` : ""}`,
     steps: [],
   };
 }
