@@ -310,7 +310,7 @@ describe("what already holds", () => {
           status === 429 ? 1 : 2,
         ]);
         expect(about(/stopped/).items[0]).toMatch(
-          /2,400 requests refused(, but none of the last 100| until 2027-01-13 .* as late as 2027-01-14)/,
+          /2,400 requests refused(, but in a sample of the latest 100, none| until 2027-01-13 .* as late as 2027-01-14)/,
         );
       }
     });
@@ -351,6 +351,26 @@ describe("what already holds", () => {
     );
     expect(about(/^.wp-login/).steps[0].lines.join()).toContain("limit_req");
     expect(lists.nginx).toBe("ai-training");
+  });
+
+  it("notices a lost rule after a few requests", async () => {
+    const load = (count, more) => [
+      ...posts(count, "/xmlrpc.php", addressOf, more),
+      ...crawl(count, GPTBOT, more),
+    ];
+    const { headlines } = await advise([load(300, { ...REFUSED, day: 14 }), load(6)]);
+    expect(headlines[0]).toBe("The blocks may have stopped working for GPTBot and /xmlrpc.php");
+    expect(headlines.join()).not.toMatch(/round|(is|are) working/);
+  });
+
+  it("judges guessers alike, however many of their tries a limit stops", async () => {
+    const guesses = (ip, every) =>
+      posts(300, "/wp-login.php", () => ip).map((visit, index) => ({
+        ...visit,
+        status: index % every ? 429 : 200,
+      }));
+    const { headlines, lists } = await advise([guesses("80.5.1.1", 2), guesses("80.6.1.1", 20)]);
+    expect([headlines.length, lists.nginx]).toEqual([1, "80.5.1.1,80.6.1.1"]);
   });
 
   it("does not take a fleet's refusal for that of a reader at the same address", async () => {

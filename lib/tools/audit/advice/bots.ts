@@ -5,7 +5,7 @@ import type { Category } from "../../../verify/crawlers/categories.ts";
 import { type BlockingChoice, isCoveredBy, isExempt, lower, refusesSite } from "../../blocking/choice.ts";
 import { isCategory, isName } from "../../blocking/input.ts";
 import { sumTraffic } from "../text.ts";
-import type { Audit, CrawlerAnswers, CrawlerTotals, Traffic } from "../types.ts";
+import type { Audit, CrawlerAnswers, CrawlerTotals, LatestAnswers, Traffic } from "../types.ts";
 import { secondsBetween } from "./finding.ts";
 import { LONG_RUN } from "./refusals.ts";
 
@@ -94,6 +94,12 @@ function withClosed(answers: CrawlerAnswers): CrawlerAnswers {
     : answers;
 }
 
+/** A rule that only leaks goes on refusing between the answers that it lets through. */
+export function isLifted({ refused, servedInARow, servedAfterRefusal }: LatestAnswers): boolean {
+  const hasStopped = refused >= LONG_RUN && servedInARow === servedAfterRefusal;
+  return servedInARow >= (hasStopped ? MIN_RUN : LONG_RUN);
+}
+
 function treatmentOf({
   requests,
   robotsRequests,
@@ -103,7 +109,7 @@ function treatmentOf({
   notFound,
   latest,
 }: CrawlerAnswers): Treatment {
-  if (refused === 0 || latest.servedInARow >= LONG_RUN) return "served";
+  if (refused === 0 || isLifted(latest)) return "served";
   if (limited > refused / 2) return limited >= MIN_RUN ? "limited" : "served";
   const isRefusedOutright = served === 0 && refused >= (requests - robotsRequests) / 3;
   // A scanner that meets closed folders among its 404s is not blocked.

@@ -3,9 +3,9 @@ import { isWithin } from "../../blocking/taken-back.ts";
 import { formatCount, formatMinute, pluralize } from "../../drawing/format.ts";
 import { shorten } from "../text.ts";
 import type { Answers, Audit, UnnamedGroup } from "../types.ts";
-import { type Bot, isWelcome, MAX_JUDGED_BOTS, obeysRobots } from "./bots.ts";
+import { type Bot, isLifted, isWelcome, MAX_JUDGED_BOTS, obeysRobots } from "./bots.ts";
 import { type AuditFinding, isNotable, listSome, secondsBetween, WEIGHT } from "./finding.ts";
-import { hasLapsed, isHeld, LONG_RUN } from "./refusals.ts";
+import { hasLapsed, isHeld, isOnlySlowed, LONG_RUN } from "./refusals.ts";
 import { isFleetLimited } from "./fleets.ts";
 import { isBypassed, isGuessing, isPathHeld, pathText } from "./paths.ts";
 import { refusesPeople } from "./people.ts";
@@ -17,7 +17,7 @@ interface Block {
   answers: Answers | UnnamedGroup;
   /** Ends the sentence about it. */
   note?: string;
-  /** It refuses people too, or a flood gets round it. Other findings say so. */
+  /** It refuses people too, or a flood gets round it or through it. Other findings say so. */
   isFaulty?: boolean;
 }
 
@@ -60,7 +60,11 @@ function blocksOf(audit: Audit): Block[] {
       .filter(
         (source) => !sources.some((other) => other !== source && isWithin(other.address, source.address)),
       )
-      .map((source) => ({ name: source.address, answers: source })),
+      .map((source) => ({
+        name: source.address,
+        answers: source,
+        isFaulty: isGuessing(source, audit) && isOnlySlowed(source),
+      })),
     ...audit.crawlers.flatMap(({ token, answers: { impostor } }) =>
       impostor && wasHeld(impostor) ? { name: `false ${token}s`, answers: impostor } : [],
     ),
@@ -69,7 +73,7 @@ function blocksOf(audit: Audit): Block[] {
 
 function lapsedBots(bots: Bot[]): Block[] {
   return bots
-    .filter(({ answers, isExcepted }) => !isExcepted && answers.latest.servedInARow >= LONG_RUN)
+    .filter(({ answers, isExcepted }) => !isExcepted && isLifted(answers.latest))
     .filter(({ answers, isChosen }) => (isChosen ? answers.refused >= LONG_RUN : hasLapsed(answers)))
     .slice(0, MAX_JUDGED_BOTS)
     .filter((bot) => bot.isChosen || bot.isSafeToRefuse);
@@ -91,9 +95,10 @@ function lapsedFinding(blocks: Block[]): AuditFinding | undefined {
 function describeLapse(answers: Block["answers"]): string {
   const { refused, lastRefused, lastServed } = answers;
   const before = `${pluralize(refused, "request")} refused`;
-  if ("recent" in answers) {
+  // Other rules may go on refusing a few of a group's requests.
+  if ("recent" in answers && !(secondsBetween(lastRefused, lastServed) > 0 && answers.limited === 0)) {
     const { served, refused } = answers.recent;
-    return `${before}, but ${refused === 0 ? "none" : `only ${formatCount(refused)}`} of the last ${formatCount(served + refused)}`;
+    return `${before}, but in a sample of the latest ${formatCount(served + refused)}, ${refused === 0 ? "none" : `only ${formatCount(refused)}`}`;
   }
   return lastRefused && lastServed
     ? `${before} until ${formatMinute(lastRefused)} UTC, but served as late as ${formatMinute(lastServed)}`

@@ -4,7 +4,7 @@ import { formatCount, formatShare, pluralize } from "../../drawing/format.ts";
 import { shorten, totalTraffic } from "../text.ts";
 import type { Answers, Audit, HeavyHitter, PathGroup, UserAgentGroup } from "../types.ts";
 import { type AuditFinding, isNotable, listSome, loadOf, NOTABLE_REQUESTS, policyStep } from "./finding.ts";
-import { hasLapsed, isHeld, isLimited } from "./refusals.ts";
+import { hasLapsed, isHeld, isLimited, isOnlySlowed } from "./refusals.ts";
 import { queryAdvice } from "./queries.ts";
 import { isRecent, isStrangers, UNLESS_TAKEN_BACK } from "./strangers.ts";
 import { CLOSE_BY_QUERY, closeByAddress } from "./xmlrpc.ts";
@@ -247,7 +247,8 @@ function loginAdvice(path: PathGroup, audit: Audit, hasAddresses: boolean): Path
 
 function guessersAt({ value }: PathGroup, audit: Audit): HeavyHitter[] {
   return audit.heavyHitters
-    .filter((each) => each.kind === "address" && each.samplePath === value && !isHeld(each))
+    .filter((each) => each.kind === "address" && each.samplePath === value)
+    .filter((each) => !isHeld(each) || isOnlySlowed(each))
     .filter((each) => each.posts >= MIN_GUESSES && isMostlyPosts(each))
     .filter(({ people, proxy, own, searchEngine }) => people === 0 && !proxy && !own && !searchEngine)
     .filter((each) => isRecent(each, audit) && isStrangers(each.address, audit));

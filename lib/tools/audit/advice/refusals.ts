@@ -30,14 +30,21 @@ export function isLimited({ requests, limited, recent }: UnnamedGroup): boolean 
   return recent.limited >= Math.max(LONG_RUN, (recent.served + recent.refused) * GOOD_PART);
 }
 
+/** Whether a limit refuses most of what it refuses, and still lets some requests through at the end. */
+export function isOnlySlowed({ refused, limited, lastServed, lastSeen }: Answers): boolean {
+  return limited > refused / 2 && secondsBetween(lastServed, lastSeen) <= HOUR;
+}
+
 /** Whether the server refused a good part of them, and serves them at the end of the log. */
 export function hasLapsed(answers: Answers | UnnamedGroup): boolean {
   const { requests, served, refused, limited, notFound, lastRefused, lastServed } = answers;
   if (refused < Math.max(LONG_RUN, requests * GOOD_PART) || served <= notFound) return false;
-  if (!("recent" in answers)) return secondsBetween(lastRefused, lastServed) > HOUR;
-  // A group has many addresses, and other rules go on refusing some of them.
+  const isServedSince = secondsBetween(lastRefused, lastServed) > HOUR;
+  if (!("recent" in answers)) return isServedSince;
   const { recent } = answers;
   const kind = limited > refused / 2 ? "limited" : "refused";
+  if (kind === "refused" && refused >= requests * MOSTLY && isServedSince) return true;
+  // A group has many addresses, and other rules go on refusing some of them.
   const recentAnswers = recent.served + recent.refused;
   return recentAnswers >= MIN_RECENT && recent[kind] / recentAnswers < answers[kind] / requests / 3;
 }
