@@ -310,7 +310,7 @@ describe("what already holds", () => {
           status === 429 ? 1 : 2,
         ]);
         expect(about(/stopped/).items[0]).toMatch(
-          /2,400 requests refused(, but in a sample of the latest 100, none| until 2027-01-13 .* as late as 2027-01-14)/,
+          /2,400 requests refused(, but none of the latest| until 2027-01-13 .* as late as 2027-01-14)/,
         );
       }
     });

@@ -244,6 +244,16 @@ it("says that it was interrupted when Ctrl+C ends its input too", async () => {
   expect([(await running.closed)[0], JSON.parse(running.stdout).notices]).toEqual([3, ["interrupted"]]);
 });
 
+it("says so when its standard input cannot be read, as under nohup", async () => {
+  const running = launch("sh", ["-c", 'exec "$0" "$1" logs --offline 0>/dev/null', process.execPath, CLI], {
+    cwd,
+  });
+  expect([(await running.closed)[0], running.stderr]).toEqual([
+    2,
+    expect.stringMatching(/^Standard input cannot be read/),
+  ]);
+});
+
 it("reads a file once, however often it is named", async () => {
   writeFileSync(join(cwd, "twice.log"), PLAIN);
   const running = launch(process.execPath, [CLI, "logs", "--json", "--offline", "twice.log", "./twice.log"], {

@@ -3,6 +3,7 @@ import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { BotsealError } from "../../../base/errors.ts";
 import type { ReadChunk, ReadingSettings } from "../../../tools/audit/reading.ts";
+import { fileError } from "../files.ts";
 import type { ReaderMessage, ReaderOrder, ReaderTask } from "./reading-worker.ts";
 
 export interface ReadingThread {
@@ -18,7 +19,10 @@ export function startReadingThread(files: string[], settings: ReadingSettings): 
     workerData: { files, settings } satisfies ReaderTask,
     stdin: files.includes("-"),
   });
-  if (worker.stdin) process.stdin.pipe(worker.stdin);
+  if (worker.stdin) {
+    process.stdin.on("error", (error) => worker.emit("error", fileError(error, "Standard input")));
+    process.stdin.pipe(worker.stdin);
+  }
   const messages = on(worker, "message") as AsyncIterable<[ReaderMessage]>;
   let isStopped = false;
   const order = (what: ReaderOrder): void => worker.postMessage(what);

@@ -96,10 +96,8 @@ function describeLapse(answers: Block["answers"]): string {
   const { refused, lastRefused, lastServed } = answers;
   const before = `${pluralize(refused, "request")} refused`;
   // Other rules may go on refusing a few of a group's requests.
-  if ("recent" in answers && !(secondsBetween(lastRefused, lastServed) > 0 && answers.limited === 0)) {
-    const { served, refused } = answers.recent;
-    return `${before}, but in a sample of the latest ${formatCount(served + refused)}, ${refused === 0 ? "none" : `only ${formatCount(refused)}`}`;
-  }
+  if ("recent" in answers && !(secondsBetween(lastRefused, lastServed) > 0 && answers.limited === 0))
+    return `${before}, but ${answers.recent.refused === 0 ? "none" : "few"} of the latest`;
   return lastRefused && lastServed
     ? `${before} until ${formatMinute(lastRefused)} UTC, but served as late as ${formatMinute(lastServed)}`
     : `${before}, but served since`;
