@@ -132,9 +132,17 @@ export async function sumsOfRecord(database) {
   }
   return inKeyOrder(sums);
 }
-function faketimeLibrary() {
+
+/** A killed process leaves a semaphore that is named after its id, and faketime fails when it gets that id again. */
+function faketimeLibrary(tries = 20) {
   need("faketime");
-  return execFileSync("faketime", ["-m", "-f", "+0", "printenv", "LD_PRELOAD"], { encoding: "utf8" }).trim();
+  const args = ["-m", "-f", "+0", "printenv", "LD_PRELOAD"];
+  try {
+    return execFileSync("faketime", args, { encoding: "utf8", stdio: "pipe" }).trim();
+  } catch (error) {
+    if (tries === 1 || !error.stderr?.includes("sem_open")) throw error;
+    return faketimeLibrary(tries - 1);
+  }
 }
 
 /** Variables for processes whose clocks and timers run `speed` times as fast. */
