@@ -2,7 +2,7 @@ import { type Markup, markup } from "../../drawing/markup.ts";
 import { cards, htmlPage } from "../../drawing/page.ts";
 import type { Audit } from "../types.ts";
 import type { Advice } from "../advice/advice.ts";
-import { formatMinute, formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
+import { formatBytes, formatCount, pluralize } from "../../drawing/format.ts";
 import {
   auditCaveats,
   describeCode,
