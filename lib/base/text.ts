@@ -14,3 +14,7 @@ export function toHex(bytes: Iterable<number>): string {
 export function percentEscape(character: string): string {
   return `%${toHex([character.charCodeAt(0)]).toUpperCase()}`;
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

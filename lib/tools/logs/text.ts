@@ -73,7 +73,3 @@ export function findForwardedFor(fields: string): string | undefined {
 function lastHop(list: string): string {
   return list.slice(list.lastIndexOf(",") + 1).trim();
 }
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}

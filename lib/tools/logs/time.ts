@@ -1,5 +1,5 @@
+import { escapeRegExp } from "../../base/text.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
-import { escapeRegExp } from "./text.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",

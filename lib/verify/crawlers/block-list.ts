@@ -1,4 +1,5 @@
 // Expands categories and names into bots, and builds the patterns that match those bots in a User-Agent.
+import { escapeRegExp } from "../../base/text.ts";
 import { AI_TRAINING_TOKEN } from "../../protocol/robots/content-signal.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { CATEGORIES, type Category } from "./categories.ts";
@@ -167,5 +168,5 @@ function userAgentToken({ name, token = name, onlyAtStart, unlisted }: NamedBot)
 function patternOf(token: string, onlyAtStart = false, unlisted = false): string {
   const start = onlyAtStart ? "(?:^|compatible; )" : "(?:^|[^\\w./@-])";
   const end = unlisted ? "(?:[^\\w.@-]|-v?\\d|$)" : "\\b";
-  return start + token.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + (/\w$/.test(token) ? end : "");
+  return start + escapeRegExp(token) + (/\w$/.test(token) ? end : "");
 }

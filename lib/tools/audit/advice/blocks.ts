@@ -85,17 +85,20 @@ function robotsFinding(audit: Audit, bots: Bot[]): AuditFinding | undefined {
   const unproved = violators.some(({ isGenuine }) => !isGenuine)
     ? " Not all were proved to be who they said."
     : "";
-  const [last] = violators
-    .flatMap(({ isChosen, answers }) => (isChosen && answers.lastCrawled) || [])
-    .sort()
-    .reverse();
+  // Every request of a bot that is refused the whole site is a breach.
+  const last = violators.every(({ isChosen }) => isChosen)
+    ? violators
+        .flatMap(({ answers }) => answers.lastCrawled ?? [])
+        .sort()
+        .at(-1)
+    : undefined;
   const gap = audit.notices.some((notice) => notice.startsWith("gate-"))
     ? `The gate's records cannot show whether your server refuses ${listSome(names)}. Your choice below makes sure of it.`
     : `Your server did not refuse the latest requests of ${listSome(names)}. Your choice below has it do so, and changes nothing if you have added that rule since.`;
   return {
     weight: toRefuse.length > 0 ? Math.max(WEIGHT.gettingRound, loadOf(toRefuse, audit)) : WEIGHT.blocksHold,
     headline: `${pluralize(violators.length, "bot")} asked for pages that your robots.txt disallows`,
-    detail: `The requests came from ${listSome(violators.map((bot) => `${bot.name} (${formatCount(breaches(bot))})`))}.${last && violators.every(({ isChosen }) => isChosen) ? ` The last was at ${formatMinute(last)} UTC.` : ""}${unproved}`,
+    detail: `The requests came from ${listSome(violators.map((bot) => `${bot.name} (${formatCount(breaches(bot))})`))}.${last ? ` The last was at ${formatMinute(last)} UTC.` : ""}${unproved}`,
     advice: `Requests from before you wrote the rules count too, so if the rules are newer than these logs, audit again with --from and their time. Only your server can stop a bot that ignores them.${
       names.length > 0 ? ` ${gap}` : ""
     }${violators.some(isWelcome) ? " Feed readers and link previews fetch for a person, and often do not read robots.txt." : ""}`,

@@ -7,7 +7,7 @@ import { isCategory, isName } from "../../blocking/input.ts";
 import { sumTraffic } from "../text.ts";
 import type { Audit, CrawlerAnswers, CrawlerTotals, LatestAnswers, Traffic } from "../types.ts";
 import { secondsBetween } from "./finding.ts";
-import { LONG_RUN } from "./refusals.ts";
+import { isMostlyLimited, LONG_RUN } from "./refusals.ts";
 
 /** `leaking` is refused at some times or paths, and still served at others. */
 export type Treatment = "served" | "blocked" | "limited" | "leaking";
@@ -110,7 +110,7 @@ function treatmentOf({
   latest,
 }: CrawlerAnswers): Treatment {
   if (refused === 0 || isLifted(latest)) return "served";
-  if (limited > refused / 2) return limited >= MIN_RUN ? "limited" : "served";
+  if (isMostlyLimited({ refused, limited })) return limited >= MIN_RUN ? "limited" : "served";
   const isRefusedOutright = served === 0 && refused >= (requests - robotsRequests) / 3;
   // A scanner that meets closed folders among its 404s is not blocked.
   const isScanning = notFound > refused && served < refused;

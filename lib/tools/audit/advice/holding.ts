@@ -5,7 +5,7 @@ import { shorten } from "../text.ts";
 import type { Answers, Audit, UnnamedGroup } from "../types.ts";
 import { type Bot, isLifted, isWelcome, MAX_JUDGED_BOTS, obeysRobots } from "./bots.ts";
 import { type AuditFinding, isNotable, listSome, secondsBetween, WEIGHT } from "./finding.ts";
-import { hasLapsed, isHeld, isOnlySlowed, LONG_RUN } from "./refusals.ts";
+import { hasLapsed, isHeld, isMostlyLimited, isOnlySlowed, LONG_RUN } from "./refusals.ts";
 import { isFleetLimited } from "./fleets.ts";
 import { isBypassed, isGuessing, isPathHeld, pathText } from "./paths.ts";
 import { refusesPeople } from "./people.ts";
@@ -146,7 +146,7 @@ function holdingFinding(
 function describeBlock({ requests, refused, limited, lastServed, firstRefused }: Answers): string {
   if (secondsBetween(lastServed, firstRefused) >= 0)
     return `refused ever since ${formatMinute(firstRefused!)} UTC`;
-  return limited > refused / 2
+  return isMostlyLimited({ refused, limited })
     ? `${formatCount(limited)} of ${pluralize(requests, "request")} met a limit, which lets the rest through`
     : `${formatCount(refused)} of ${pluralize(requests, "request")} refused`;
 }

@@ -1,8 +1,9 @@
 import { BotsealError } from "../../../base/errors.ts";
+import { escapeRegExp } from "../../../base/text.ts";
 import { parserFromPattern } from "../fields.ts";
 import { fieldRole } from "../field-names.ts";
 import type { LineParser } from "../request.ts";
-import { escapeRegExp, QUOTED } from "../text.ts";
+import { QUOTED } from "../text.ts";
 
 /** A variable in a log format, under nginx's name for it. */
 interface FormatVariable {
