@@ -70,7 +70,7 @@ function heavySourcesFinding(audit: Audit): AuditFinding | undefined {
       `See with whois who holds ${listSome(
         doubtful.map(({ address }) => address),
         MAX_SOURCES,
-      )}. Add an address to your choice only if it is not yours, or a service's that you use.`,
+      )}. Add an address to your choice only if it belongs neither to you nor to a service that you use.`,
   ].filter(Boolean);
   return {
     weight: loadOf(having("scanner", "scraper", "service", "unclear"), audit),
